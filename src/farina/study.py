@@ -1,0 +1,378 @@
+"""The study file's one schema. Field descriptions become the reference page in the docs."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+MAX_NETWORKS = 5_000_000  # in one search, over all folds
+_ACTIVATION_ALIASES = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "purelin": "linear"}
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _number_if_possible(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.strip().lstrip("-").isdecimal() else value
+
+
+ONE_OR_MANY = BeforeValidator(_as_list)
+Activation = Annotated[
+    Literal["tanh", "logistic", "linear"], BeforeValidator(lambda name: _ACTIVATION_ALIASES.get(str(name), name))
+]
+Names = Annotated[list[str], ONE_OR_MANY]
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+Units = Annotated[int, Field(ge=1, le=512)]
+Span = tuple[Units, Units]
+
+
+def about(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Reading(Section):
+    """How the table is read. Each is needed only where the file leaves it open."""
+
+    sheet: str | None = about(None, "The workbook's sheet.")
+    range: str | None = about(None, "The cells that hold the table, header included, such as `B5:E40`.")
+    encoding: str | None = about(None, "A text file's encoding, such as `cp1250`.")
+    decimal: Literal["point", "comma"] | None = about(None, "The decimal mark.")
+    dates: Literal["day_first", "month_first"] | None = about(None, "How to read `01/02/2024`.")
+    missing_values: Names = about([], "Further texts that mean 'not measured', such as `n.d.`.")
+    below_limit: Literal["zero", "half", "limit", "missing"] | None = about(
+        None, "What `<0.05` stands for: 0, half the limit, the limit, or a missing value."
+    )
+
+
+class Limits(Section):
+    min: float | None = about(None, "The least value.")
+    max: float | None = about(None, "The greatest value.")
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
+        return self
+
+
+class ColumnRules(Limits):
+    """What a column may hold. An output's `min` and `max` also bound its predictions and intervals."""
+
+    type: Literal["number", "integer", "category"] | None = about(None, "Found from the cells if not given.")
+    levels: Names | None = about(None, "The only categories allowed.")
+    unit: str | None = about(None, "Shown in tables and on axes.")
+
+
+class Splitting(Section):
+    """Which rows judge the model: cross-validation, unless `test` asks for a single hold-out split."""
+
+    folds: Annotated[int | str | None, BeforeValidator(_number_if_possible)] = about(
+        None, "A number of folds, or the column that holds them. Default: 5, or one per setting in small designs."
+    )
+    repeats: int = about(1, "Cross-validation is repeated with this many different sets of folds.", ge=1, le=50)
+    order_by: str | None = about(None, "A date or number column: each fold is predicted from earlier rows only.")
+    train: Positive | None = about(None, "Training rows, as a fraction or a count. Default: the rest.")
+    validation: Positive | None = about(
+        None, "Rows that stop training and choose the network in a `sweep`. Default: a fifth of the training rows."
+    )
+    test: Positive | None = about(None, "Rows held out, as a fraction or a count.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if isinstance(self.folds, int) and not 2 <= self.folds <= 200:
+            raise ValueError("folds must be between 2 and 200")
+        if self.test is None and self.train is not None:
+            raise ValueError("'train' needs 'test'")
+        if self.test is not None and self.folds is not None:
+            raise ValueError("give either 'folds' or 'test'")
+        if self.repeats > 1 and (self.test or self.order_by or isinstance(self.folds, str)):
+            raise ValueError("'repeats' needs random folds")
+        if self.order_by and isinstance(self.folds, str):
+            raise ValueError("give either a fold column or 'order_by'")
+        return self
+
+
+class Training(Section):
+    """How the networks of `sweep`, `genetic` and `initial_weights` are trained."""
+
+    algorithm: Literal["momentum", "lm", "bayes", "adam"] = about("lm", "See 'Choosing a method'.")
+    step: Positive | None = about(None, "Step size of the hidden layers. Default: 1, or 0.01 for `adam`.")
+    output_step: Positive | None = about(None, "Step size of the output layer. Default: 0.1, or 0.01 for `adam`.")
+    momentum: Share | None = about(None, "Default: 0.7, or 0.9 for `adam`.")
+    epochs: int | None = about(None, "Default: 10,000 for `momentum`, 300 for `adam`, else 1,000.", ge=1, le=10**6)
+    patience: int | None = about(
+        None, "Epochs without a better validation error. Default: 100, 50 for `adam`, else 6.", ge=1, le=10**6
+    )
+    goal: float = about(0.0, "Stop at this mean squared error of the scaled training outputs.", ge=0)
+    output_activation: Activation = about("linear", "Of the output layer.")
+    scaling: Literal["symmetric", "unit", "standard"] = about("symmetric", "To [-1, 1], to [0, 1] or to z-scores.")
+
+
+class Sweep(Section):
+    """Trial and error over topologies, in place of the default search. The three sources add up."""
+
+    topologies: list[Annotated[list[Units], ONE_OR_MANY, Field(min_length=1, max_length=8)]] = about(
+        [], "Hidden layers, listed: `[[4], [3, 5]]`."
+    )
+    ranges: list[Annotated[list[Span], Field(min_length=1, max_length=8)]] = about(
+        [], "Least and most units of each layer: `[[[1, 21]], [[1, 21], [1, 21]]]`."
+    )
+    rules_of_thumb: bool = about(
+        False, "One layer, spanning n-1, sqrt(n+m)+0..10, log2(n) and 2n+1 for n inputs and m outputs."
+    )
+    activations: Annotated[list[Annotated[list[Activation], ONE_OR_MANY, Field(min_length=1)]], ONE_OR_MANY] = about(
+        [["tanh"]], "Each is tried; a list gives one per layer. `tansig`, `logsig`, `purelin` work too.", min_length=1
+    )
+    restarts: int = about(10, "Random starts per candidate.", ge=1, le=10_000)
+    judge_by: Literal["best", "mean"] = about("best", "A candidate's score over its restarts.")
+    steps: list[Positive] = about([], "Hidden-layer step sizes to try on the winner.")
+    momenta: list[Share] = about([], "Momenta to try on the winner.")
+
+
+class Evolution(Section):
+    population: int = about(50, "Individuals.", ge=4, le=5000)
+    generations: int = about(20, "Generations, the random first one included.", ge=1, le=20_000)
+    selection: Literal["rank_roulette", "tournament"] = about("rank_roulette", "How parents are drawn.")
+    tournament_size: int = about(3, "Individuals per tournament.", ge=2, le=100)
+    crossover: Literal["one_point", "two_point", "uniform"] = about("one_point", "How parents are mixed.")
+    crossover_rate: Share = about(0.9, "Chance that a pair is mixed.")
+    mutation: Literal["uniform", "gaussian"] = about("uniform", "A fresh draw, or a step of a tenth of the range.")
+    mutation_rate: Share = about(0.05, "Chance that a gene mutates.")
+    elite: int = about(1, "The best individuals, which survive unchanged.", ge=0)
+
+    @model_validator(mode="after")
+    def _elite_fits(self) -> Self:
+        if self.elite >= self.population:
+            raise ValueError("elite must be smaller than population")
+        return self
+
+
+class Genetic(Evolution):
+    """A genetic search for each layer's units and activation and, where the algorithm has them, step and momentum."""
+
+    layers: int = about(2, "Hidden layers.", ge=1, le=4)
+    units: Span = about((1, 10), "Least and most units per layer.")
+    activations: Annotated[list[Activation], ONE_OR_MANY] = about(["tanh"], "To choose from.", min_length=1)
+    step: tuple[float, Positive] = about((0.0, 1.0), "Range of the step sizes.")
+    momentum: tuple[Share, Share] = about((0.0, 1.0), "Range of the momenta.")
+
+
+class InitialWeights(Evolution):
+    """A genetic search for the start of the winning topology, compared with random restarts of equal cost."""
+
+    limit: Positive = about(3.0, "Genes lie within plus and minus this.")
+
+
+class Interpolation(Section):
+    """Extra training rows, interpolated between measured training rows. Held-out rows are always measured ones."""
+
+    along: str = Field(description="The time column, which must be an input.")
+    within: Names = about([], "Columns that identify one series.")
+    step: Positive = Field(description="Spacing of the new rows.")
+
+
+class Repeat(Section):
+    """Run the study several times, each in its own sub-folder, and compare."""
+
+    by: str | None = about(None, "Once for each level of this column.")
+    inputs: dict[str, Names] = about({}, "Once for each named set of inputs.")
+
+
+class Goal(Limits):
+    """What is wanted of an output. `minimize` or `maximize` alone is short for `aim`. `min` and `max` must be met."""
+
+    aim: Literal["minimize", "maximize", "target", "within"] = about("within", "`within` only applies the limits.")
+    target: float | None = about(None, "The value to hit; implies `aim: target`.")
+    weight: Positive = about(1.0, "Importance in the overall desirability.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shorthand(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return {"aim": value.replace("ise", "ize")}
+        return {"aim": "target", **value} if isinstance(value, dict) and "target" in value else value
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if (self.aim == "target") != (self.target is not None):
+            raise ValueError("'target' and 'aim: target' go together")
+        if self.aim == "within" and self.min is None and self.max is None:
+            raise ValueError("give an aim, a target, a min or a max")
+        return self
+
+
+class Factor(Limits):
+    """How an input may be set. Its bounds default to the measured range."""
+
+    step: Positive | None = about(None, "Only multiples of this, counted from `min` if that is given.")
+    levels: Names | None = about(None, "Only these categories.")
+    fixed: str | None = about(None, "Held at this value or category.", coerce_numbers_to_str=True)
+
+
+class Constraint(Limits):
+    """A weighted sum of inputs that must lie within `min` and `max`."""
+
+    sum: dict[str, float] = Field(description="Input and its coefficient.", min_length=1)
+
+
+class Mixture(Section):
+    """Inputs that always add up to a total. Settings keep to it, and the response surface takes Scheffé's form."""
+
+    components: list[str] = Field(description="The inputs.", min_length=2)
+    total: Positive = about(1.0, "Their sum.")
+
+
+class Optimization(Section):
+    """The search for settings that meet the `goals`."""
+
+    factors: dict[str, Factor] = about({}, "By input.")
+    constraints: list[Constraint] = about([], "Linear constraints on the inputs.")
+    stay_near_data: bool = about(True, "Never recommend a setting that `predict` marks as extrapolated.")
+    population: int = about(100, "Individuals of NSGA-II.", ge=8, le=2000)
+    generations: int = about(150, "Generations.", ge=1, le=10_000)
+    crossover_rate: Share = about(0.9, "Chance that a pair is mixed.")
+    mutation_rate: Share | None = about(None, "Chance that a gene mutates. Default: one over the number of factors.")
+    front: Positive = about(0.3, "Settings reported: a fraction of the population, or a count.")
+
+
+class Confirmation(Section):
+    """Results measured at one setting after the model was made."""
+
+    setting: dict[str, Annotated[str, BeforeValidator(str)]] = Field(description="A value for each input.")
+    measured: dict[str, Annotated[list[float], ONE_OR_MANY, Field(min_length=1)]] = Field(
+        description="Each output's replicates."
+    )
+
+
+class Surface(Section):
+    """The response-surface analysis. It runs when a study has this section or `goals`."""
+
+    block: str | None = about(None, "A column of blocks.")
+    reduce_at: Share | None = about(None, "Drop terms whose p exceeds this, keeping the hierarchy.")
+
+
+class Trend(Section):
+    """Polynomials of one column in another."""
+
+    x: str = Field(description="The horizontal axis.")
+    y: Names = Field(description="One fit for each of these columns.")
+    degree: int = about(1, "1 is a straight line.", ge=1, le=6)
+    by: str | None = about(None, "One fit for each level of this column.")
+    sd: dict[str, str] = about({}, "For a `y` column, the column that holds its error bars.")
+
+
+class Comparison(Section):
+    """Analysis of variance between groups, with grouping letters."""
+
+    by: str = Field(description="The column of groups.")
+    columns: Names = Field(description="The columns to compare.")
+    block: str | None = about(None, "A column of blocks, for a randomized-block design.")
+    test: Literal["lsd", "tukey"] = about("lsd", "Fisher's least significant difference, or Tukey's test.")
+    alpha: float = about(0.05, "Significance level.", gt=0, lt=1)
+
+
+class Study(Reading):
+    """Only `table`, `inputs` and `outputs` are required."""
+
+    table: str = Field(description="The table's path, from the folder that holds `studies/`.")
+    inputs: Names = Field(description="Columns to predict from.", min_length=1)
+    outputs: Names = Field(description="Columns to predict: numbers or classes.", min_length=1, max_length=100)
+    title: str | None = about(None, "Heads the report.")
+    description: str | None = about(None, "A paragraph under the title, for the data's source.")
+    simulated: bool = about(False, "Says so throughout. Implied by `simulated` in the table's name.")
+    categories: Names = about([], "Columns whose numbers are labels.")
+    columns: dict[str, ColumnRules] = about({}, "Rules by column.")
+    derived: dict[str, str] = about({}, "New columns and their formulas.")
+    group: str | None = about(None, "Rows that share this column's value stay on one side of every split.")
+    missing_inputs: Literal["impute", "drop"] = about("impute", "Use the training rows' mean, or leave the row out.")
+    split: Splitting = about({}, "Folds or a hold-out split.", validate_default=True)
+    preset: Literal["quick", "default", "thorough"] = about("default", "Effort of the default search.")
+    seed: int = about(0, "Of every random choice.", ge=0, lt=2**63)
+    interval: float = about(0.9, "Level of the prediction intervals.", ge=0.5, lt=1)
+    training: Training | None = about(None, "Algorithm and scaling of your own searches.")
+    sweep: Sweep | None = about(None, "Your own sweep of topologies.")
+    genetic: Genetic | None = about(None, "A genetic search for the topology.")
+    initial_weights: InitialWeights | None = about(None, "A genetic search for the initial weights.")
+    network: str | None = about(None, "Path of a network typed in from a paper, which is judged and used as it is.")
+    interpolate: Interpolation | None = about(None, "Extra training rows along time.")
+    repeat: Repeat | None = about(None, "By group or by set of inputs.")
+    goals: dict[str, Goal] = about({}, "By output.")
+    optimize: Optimization = about({}, "Factors, constraints and effort.", validate_default=True)
+    mixture: Mixture | None = about(None, "Inputs that sum to a total.")
+    confirmation: list[Confirmation] = about([], "Confirmation runs.")
+    response_surface: Surface | None = about(None, "Blocks and term reduction.")
+    trends: list[Trend] = about([], "Lines and polynomials.")
+    comparisons: list[Comparison] = about([], "Group statistics.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.sweep is None and (self.initial_weights or (self.training and not self.genetic)):
+            raise ValueError("'training' and 'initial_weights' apply to a 'sweep'; add one")
+        if self.network and (self.sweep or self.genetic or self.derived):
+            raise ValueError("a typed-in 'network' is used as it is; remove 'sweep', 'genetic' and 'derived'")
+        if self.sweep and (self.sweep.steps or self.sweep.momenta) and self.algorithm in ("lm", "bayes"):
+            raise ValueError("'steps' and 'momenta' need 'training: {algorithm: momentum}'")
+        spans = [span for layers in (self.sweep.ranges if self.sweep else []) for span in layers]
+        if any(low > high for low, high in [*spans, *([self.genetic.units] if self.genetic else [])]):
+            raise ValueError("a range of units must give its least value first")
+        folds = self.split.folds if isinstance(self.split.folds, int) else 5
+        networks = self.networks_per_fit * (1 if self.split.test else folds * self.split.repeats + 1)
+        if networks > MAX_NETWORKS:
+            raise ValueError(f"the search would try {networks:,} networks; the limit is {MAX_NETWORKS:,}")
+        return self
+
+    @property
+    def algorithm(self) -> str:
+        return (self.training or Training()).algorithm
+
+    @property
+    def labelling_columns(self) -> list[str]:
+        """Columns that must have a value in every row that is used."""
+        block, by = self.response_surface and self.response_surface.block, self.repeat and self.repeat.by
+        return [
+            name for name in (self.group, self.split.folds, self.split.order_by, by, block) if isinstance(name, str)
+        ]
+
+    @property
+    def used_columns(self) -> list[str]:
+        names: list[str | None] = [*self.inputs, *self.outputs, *self.labelling_columns]
+        names += self.interpolate.within if self.interpolate else []
+        for inputs in self.repeat.inputs.values() if self.repeat else []:
+            names += inputs
+        for trend in self.trends:
+            names += [trend.x, *trend.y, trend.by, *trend.sd.values()]
+        for comparison in self.comparisons:
+            names += [comparison.by, *comparison.columns, comparison.block]
+        return list(dict.fromkeys(filter(None, names)))
+
+    @property
+    def has_genetic_search(self) -> bool:
+        return bool(self.genetic) or (self.preset == "thorough" and not self.sweep and not self.network)
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.simulated or "simulated" in self.table.replace("\\", "/").rpartition("/")[2].lower()
+
+    @property
+    def swept_networks(self) -> int:
+        """About how many networks the study's own sweep trains on one set of training rows."""
+        if self.sweep is None:
+            return 0
+        topologies = len(self.sweep.topologies) + 12 * self.sweep.rules_of_thumb
+        for layers in self.sweep.ranges:
+            count = 1
+            for low, high in layers:
+                count *= high - low + 1
+            topologies += count
+        return max(topologies, 12 * (not topologies)) * len(self.sweep.activations) * self.sweep.restarts
+
+    @property
+    def networks_per_fit(self) -> int:
+        searches = [search for search in (self.genetic, self.initial_weights) if search]
+        grid = len(self.sweep.steps or [0]) * len(self.sweep.momenta or [0]) * self.sweep.restarts if self.sweep else 0
+        return self.swept_networks + grid + sum(search.population * search.generations for search in searches)
