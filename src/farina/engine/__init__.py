@@ -1,0 +1,1 @@
+"""Compiled training kernels, a network per SIMD lane: arrays in, arrays out."""

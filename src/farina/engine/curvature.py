@@ -1,0 +1,179 @@
+"""Building the Gauss-Newton matrix and solving the damped system; see `curvature_plan`."""
+
+from typing import Any
+
+from farina.engine.algebra import TILE, back_substitute, factorize, subtract_tile
+from farina.engine.compiling import routine
+from farina.engine.curvature_plan import CHUNK, CHUNK_BLOCKS, DUAL, STRIDE, Plan, Workspace
+from farina.engine.lanes import (
+    ROWS,
+    STRIP,
+    block,
+    double,
+    double_block,
+    fma,
+    load,
+    load_block,
+    single,
+    sqrt,
+    store,
+    widen,
+)
+from farina.engine.memory import Network
+from farina.engine.passes import backward, measure
+
+# Workspace.vectors starts with these, each a register per weight. The prior precision of a weight is
+# the pack's strength divided by the square of its spread.
+SPREAD, SLOPE, STEP, LEVERAGE = range(4)
+
+
+@routine
+def _seed_output(net: Network, measured: int, output: int) -> None:
+    """Set the output deltas whose back-propagation gives the Jacobian of one output.
+
+    A softmax has curvature diag(p) - pp', the sum over classes c of the squares of sqrt(p_c) (e_c - p).
+    """
+    last = net.layers[len(net.layers) - 1]
+    for node in range(last.target, last.target + last.units):
+        store(net.deltas, node, block(0.0))
+    weight, own = load_block(net.rows, measured + output), last.target + output
+    for k in range(len(net.heads)):
+        head = net.heads[k]
+        if head.softmax and head.first <= output < head.end:
+            weight = weight * sqrt(load_block(net.nodes, own))
+            for node in range(last.target + head.first, last.target + head.end):
+                store(net.deltas, node, -weight * load_block(net.nodes, node))
+    store(net.deltas, own, load_block(net.deltas, own) + weight)
+
+
+@routine
+def _add_chunk(plan: Plan, sums: Any, factors: Any, products: Any, blocks: int, nodes: int, outputs: int) -> None:
+    """Add a chunk of rows to J'J. `products` holds one tile's node pairs, then all unit pairs."""
+    for s in range(len(plan.unit_pairs)):
+        u, v = plan.unit_pairs[s, 0], plan.unit_pairs[s, 1]
+        for b in range(blocks):
+            total = double_block(0.0)
+            for layer in range(nodes, nodes + outputs * nodes, nodes):
+                first = load_block(factors, (layer + u) * CHUNK_BLOCKS + b)
+                total = fma(first, load_block(factors, (layer + v) * CHUNK_BLOCKS + b), total)
+            store(products, (TILE + s) * CHUNK_BLOCKS + b, total)
+    ready = -1
+    for tile in range(len(plan.tiles)):
+        if plan.tiles[tile, 1] != ready:
+            ready = plan.tiles[tile, 1]
+            for t in range(TILE):
+                p, q = plan.node_pairs[ready + t, 0] * CHUNK_BLOCKS, plan.node_pairs[ready + t, 1] * CHUNK_BLOCKS
+                for b in range(blocks):
+                    store(products, t * CHUNK_BLOCKS + b, load_block(factors, p + b) * load_block(factors, q + b))
+        units = (TILE + plan.tiles[tile, 0]) * CHUNK
+        subtract_tile(sums, tile * TILE * STRIP, STRIP, products, 0, products, units, CHUNK, blocks * ROWS)
+
+
+@routine
+def linearize(net: Network, plan: Plan, work: Workspace, blocks: int, columns: int, low: int, high: int) -> Any:
+    """Compute the gradient and, for halves `low` to `high`, the curvature. Returns the loss."""
+    count, nodes, dual = len(net.weights), len(net.gains), plan.shape[DUAL]
+    features, outputs = net.layers[0].inputs, net.layers[len(net.layers) - 1].units
+    for i in range(count):
+        store(net.gradient, i, single(0.0))
+        store(work.spare, i, single(0.0))
+    for half in range(low, high):
+        sums = work.sums[half]
+        for i in range(len(sums)):
+            store(sums, i, double(0.0))
+    loss = single(0.0)
+    for index in range(blocks):
+        loss = loss + measure(net, index, 1, columns, True)
+        slot = index % CHUNK_BLOCKS
+        for output in range(outputs):
+            _seed_output(net, index * columns + features + outputs, output)
+            backward(net, work.spare)
+            for half in range(low, high):
+                factors, vectors = work.factors[half], work.vectors[half]
+                if dual:
+                    for r in range(ROWS):
+                        row = ((index * ROWS + r) * outputs + output) * count
+                        for i in range(count):
+                            delta = widen(load(net.deltas, plan.weights[i, 0] * ROWS + r), half)
+                            value = widen(load(net.nodes, plan.weights[i, 1] * ROWS + r), half)
+                            store(factors, row + i, delta * value * load(vectors, SPREAD * count + i))
+                    continue
+                for node in range(features + 2, nodes):
+                    place = ((1 + output) * nodes + node) * CHUNK_BLOCKS + slot
+                    store(factors, place, widen(load_block(net.deltas, node), half))
+                if output == outputs - 1:
+                    for node in range(nodes - outputs - 1):
+                        store(factors, node * CHUNK_BLOCKS + slot, widen(load_block(net.nodes, node), half))
+                    if slot == CHUNK_BLOCKS - 1 or index == blocks - 1:
+                        _add_chunk(plan, work.sums[half], factors, work.products[half], slot + 1, nodes, outputs)
+    if dual:
+        stride, size = plan.shape[STRIDE], blocks * ROWS * outputs
+        for half in range(low, high):
+            sums, jacobian = work.sums[half], work.factors[half]
+            for i in range(0, size, TILE):
+                for j in range(0, min(i + TILE, size), STRIP):
+                    subtract_tile(sums, i * stride + j, stride, jacobian, i * count, jacobian, j * count, count, count)
+    return loss
+
+
+@routine
+def solve(plan: Plan, work: Workspace, half: int, residuals: int, ridge: int, leverage: bool) -> None:
+    """With A = J'J + ridge / spread^2, write inv(A) SLOPE to STEP, or diag(inv(A) J'J) to LEVERAGE.
+
+    `ridge` is a register of the vectors. The dual form follows from Woodbury's identity.
+    """
+    sums, jacobian, matrix, vectors = work.sums[half], work.factors[half], work.matrix[half], work.vectors[half]
+    count, stride, dual = len(plan.weights), plan.shape[STRIDE], plan.shape[DUAL] > 0
+    size, strength = residuals if dual else count, load(vectors, ridge)
+    for i in range(size):
+        row = i * stride
+        if dual:
+            for j in range(i + 1):
+                store(matrix, row + j, -load(sums, row + j))
+            store(matrix, row + i, load(matrix, row + i) + strength)
+        else:
+            for j in range(i + 1):
+                store(matrix, row + j, -load(sums, plan.places[i, j]))
+            spread = load(vectors, SPREAD * count + i)
+            store(matrix, row + i, load(matrix, row + i) + strength / (spread * spread))
+    answer = size * stride
+    for i in range(count):
+        slope = load(vectors, SLOPE * count + i)
+        row = answer + (1 + i) * stride
+        if dual:
+            store(vectors, STEP * count + i, slope * load(vectors, SPREAD * count + i))
+        else:
+            store(matrix, answer + i, slope)
+        if leverage:
+            for j in range(0 if dual else max(0, i - TILE - STRIP), size):
+                store(matrix, row + j, load(jacobian, j * count + i) if dual else double(i == j))
+    if dual:
+        for j in range(size):
+            store(matrix, answer + j, double(0.0))
+        for i in range(count):
+            slope = load(vectors, STEP * count + i)
+            for j in range(size):
+                store(matrix, answer + j, fma(slope, load(jacobian, j * count + i), load(matrix, answer + j)))
+
+    factorize(matrix, stride, size, 1 + count if leverage else 1, leverage and not dual)
+    if leverage:
+        for i in range(count):
+            total, row = double(0.0), answer + (1 + i) * stride
+            for j in range(0 if dual else i, size):
+                total = fma(load(matrix, row + j), load(matrix, row + j), total)
+            spread = load(vectors, SPREAD * count + i)
+            store(vectors, LEVERAGE * count + i, total if dual else 1.0 - total * strength / (spread * spread))
+        return
+    back_substitute(matrix, stride, size)
+    if dual:
+        for j in range(size):
+            share = -load(matrix, answer + j)
+            for i in range(count):
+                place = STEP * count + i
+                store(vectors, place, fma(share, load(jacobian, j * count + i), load(vectors, place)))
+    for i in range(count):
+        if dual:
+            scale = load(vectors, SPREAD * count + i) / strength
+            store(vectors, STEP * count + i, load(vectors, STEP * count + i) * scale)
+        else:
+            store(vectors, STEP * count + i, load(matrix, answer + i))

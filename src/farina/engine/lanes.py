@@ -1,0 +1,286 @@
+"""A SIMD value type for Numba, in which each lane belongs to a different network.
+
+Every operation here is exactly rounded and stays within its lane. That is what makes a
+network's weights independent of its neighbors, the thread count and the vector width.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import intrinsic, lower_builtin, models, register_model
+from numpy.typing import NDArray
+
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8
+HALF = LANES // 2  # float64 lanes per register
+ROWS = 6  # table rows held in registers at once; it fixes the order of sums, so never tune it per CPU
+STRIP = 3  # columns of a register tile in matrix products
+
+
+class Vectors(types.Type):
+    """`count` registers. A single register or a scalar broadcasts against several."""
+
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Vectors({dtype}, {count})")
+
+
+def _register(dtype: Any) -> Any:
+    if dtype == types.float32:
+        return ir.VectorType(ir.FloatType(), LANES)
+    return ir.VectorType(ir.DoubleType(), HALF)
+
+
+@register_model(Vectors)
+class _VectorsModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Vectors) -> None:
+        super().__init__(manager, kind, ir.ArrayType(_register(kind.dtype), kind.count))
+
+
+def aligned(*shape: int, dtype: type = np.float32) -> NDArray[Any]:
+    """Zeros with a trailing lane axis, starting on a cache line."""
+    full = (*shape, LANES if dtype is np.float32 else HALF)
+    size = int(np.prod(full)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + size].view(dtype).reshape(full)
+
+
+def _registers(context: Any, builder: Any, value: Any, kind: Any, result: Vectors) -> list[Any]:
+    if isinstance(kind, Vectors):
+        return [builder.extract_value(value, k % kind.count) for k in range(result.count)]
+    register = _register(result.dtype)
+    scalar = context.cast(builder, value, kind, result.dtype)
+    first = builder.insert_element(register(None), scalar, ir.IntType(32)(0))
+    everywhere = ir.VectorType(ir.IntType(32), register.count)(None)
+    return [builder.shuffle_vector(first, first, everywhere)] * result.count
+
+
+def _widest(kinds: Sequence[Any]) -> Any:
+    return max((k for k in kinds if isinstance(k, Vectors)), key=lambda k: k.count, default=None)
+
+
+def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        operands = [
+            _registers(context, builder, value, kind, sig.return_type)
+            for value, kind in zip(args, sig.args, strict=True)
+        ]
+        return cgutils.pack_array(builder, [emit(builder, *row) for row in zip(*operands, strict=True)])
+
+    return codegen
+
+
+def _define(function: Any, arity: int, emit: Callable[..., Any]) -> Any:
+    """Teach Numba `function` for any mix of vectors and scalars that holds a vector."""
+
+    class Template(AbstractTemplate):
+        key = function
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            widest = _widest(args)
+            return signature(widest, *args) if widest else None
+
+    infer_global(function, types.Function(Template))
+    for mix in range(1, 2**arity):
+        kinds = [Vectors if mix >> k & 1 else types.Number for k in range(arity)]
+        lower_builtin(function, *kinds)(_lanewise(emit))
+    return function
+
+
+def _operation(arity: int, emit: Callable[..., Any]) -> Any:
+    def compiled_only(*operands: Any) -> Any:
+        raise TypeError("lane operations run only inside kernels")
+
+    return _define(compiled_only, arity, emit)
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *args: Any) -> Any:
+        kind = args[0].type
+        bits = 32 if isinstance(kind.element, ir.FloatType) else 64
+        prototype = ir.FunctionType(kind, [kind] * len(args))
+        full_name = f"llvm.{name}.v{kind.count}f{bits}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, prototype, full_name), args)
+
+    return emit
+
+
+def _integers(value: int) -> Any:
+    return ir.Constant(ir.VectorType(ir.IntType(32), LANES), [value] * LANES)
+
+
+def _power_of_two(builder: Any, whole: Any) -> Any:
+    biased = builder.add(builder.fptosi(whole, _integers(0).type), _integers(127))
+    return builder.bitcast(builder.shl(biased, _integers(23)), whole.type)
+
+
+def _binary_exponent(builder: Any, positive: Any) -> Any:
+    biased = builder.lshr(builder.bitcast(positive, _integers(0).type), _integers(23))
+    return builder.sitofp(builder.sub(biased, _integers(127)), positive.type)
+
+
+_define(operator.add, 2, ir.IRBuilder.fadd)
+_define(operator.sub, 2, ir.IRBuilder.fsub)
+_define(operator.mul, 2, ir.IRBuilder.fmul)
+_define(operator.truediv, 2, ir.IRBuilder.fdiv)
+_define(operator.neg, 1, ir.IRBuilder.fneg)
+fma = _operation(3, _llvm("fma"))
+sqrt = _operation(1, _llvm("sqrt"))
+floor = _operation(1, _llvm("floor"))
+power_of_two = _operation(1, _power_of_two)
+binary_exponent = _operation(1, _binary_exponent)
+# A NaN in the first operand passes through, so that divergence stays visible.
+at_most = _operation(2, lambda b, x, top: b.select(b.fcmp_ordered("<", top, x), top, x))
+at_least = _operation(2, lambda b, x, low: b.select(b.fcmp_ordered(">", low, x), low, x))
+where = _operation(3, lambda b, flag, x, y: b.select(b.fcmp_ordered(">", flag, flag.type(None)), x, y))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, register: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(builder.bitcast(data, register.as_pointer()), [index], source_etype=register)
+
+
+def _read(context: Any, builder: Any, sig: Any, array: Any, first: Any, stride: Any) -> Any:
+    register = _register(sig.return_type.dtype)
+    start = _address(context, builder, sig.args[0], array, first, register)
+    offsets = [builder.mul(stride, stride.type(k)) for k in range(sig.return_type.count)]
+    places = [builder.gep(start, [offset], source_etype=register) for offset in offsets]
+    return cgutils.pack_array(builder, [builder.load(place, typ=register) for place in places])
+
+
+def _loader(count: int) -> Any:
+    def load(typing: Any, array: Any, index: Any) -> Any:
+        def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            first = builder.mul(args[1], args[1].type(count))
+            return _read(context, builder, sig, args[0], first, first.type(1))
+
+        return Vectors(array.dtype, count)(array, types.intp), codegen
+
+    return intrinsic(load)
+
+
+load = _loader(1)  # register `index` of an array made by `aligned`
+load_block = _loader(ROWS)  # the `index`-th run of ROWS registers
+
+
+@intrinsic
+def load_strip(typing: Any, array: Any, first: Any, stride: Any) -> Any:
+    """STRIP registers, `stride` apart."""
+    sig = Vectors(array.dtype, STRIP)(array, types.intp, types.intp)
+    return sig, lambda context, builder, sig, args: _read(context, builder, sig, *args)
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    """The inverse of `load` and `load_block`; a strip is written from register `index` on."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        first = builder.mul(args[1], args[1].type(ROWS if value.count == ROWS else 1))
+        for k in range(value.count):
+            place = builder.add(first, first.type(k))
+            address = _address(context, builder, array, args[0], place, _register(array.dtype))
+            builder.store(builder.extract_value(args[2], k), address)
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp, value), codegen
+
+
+def _filler(dtype: Any, count: int) -> Any:
+    result = Vectors(dtype, count)
+
+    def fill(typing: Any, value: Any) -> Any:
+        return result(value), _lanewise(lambda builder, register: register)
+
+    return intrinsic(fill)
+
+
+single = _filler(types.float32, 1)
+block = _filler(types.float32, ROWS)
+double = _filler(types.float64, 1)
+double_block = _filler(types.float64, ROWS)
+double_strip = _filler(types.float64, STRIP)
+
+
+@intrinsic
+def add_products(typing: Any, total: Any, left: Any, right: Any) -> Any:
+    """`total` plus the sum of `left * right` over a block's rows."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        result = builder.extract_value(args[0], 0)
+        for k in range(left.count):
+            result = _llvm("fma")(builder, *(builder.extract_value(a, k) for a in args[1:]), result)
+        return cgutils.pack_array(builder, [result])
+
+    return total(total, left, right), codegen
+
+
+@intrinsic
+def fma_twice(typing: Any, array: Any, index: Any, factor: Any, total: Any, factor2: Any, total2: Any) -> Any:
+    """Both totals plus their factor times block `index`; a single total sums over the block's rows.
+
+    The block is loaded a row at a time, because holding all of it would spill registers.
+    """
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        register, first = _register(array.dtype), builder.mul(args[1], args[1].type(ROWS))
+        f1, t1, f2, t2 = (_registers(context, builder, a, k, k) for a, k in zip(args[2:], sig.args[2:], strict=True))
+        for k in range(ROWS):
+            place = _address(context, builder, array, args[0], builder.add(first, first.type(k)), register)
+            row = builder.load(place, typ=register)
+            for factors, totals in ((f1, t1), (f2, t2)):
+                slot = k % len(totals)
+                totals[slot] = _llvm("fma")(builder, factors[k % len(factors)], row, totals[slot])
+        return context.make_tuple(builder, sig.return_type, [cgutils.pack_array(builder, t) for t in (t1, t2)])
+
+    return types.Tuple((total, total2))(array, types.intp, factor, total, factor2, total2), codegen
+
+
+@intrinsic
+def add_rows(typing: Any, total: Any, value: Any) -> Any:
+    """`total` plus the sum of a block's rows."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        terms = [*_registers(context, builder, args[1], value, value), builder.extract_value(args[0], 0)]
+        while len(terms) > 1:
+            terms = [*terms[2:], builder.fadd(*terms[:2])]
+        return cgutils.pack_array(builder, terms)
+
+    return total(total, value), codegen
+
+
+@intrinsic
+def widen(typing: Any, value: Any, half: Any) -> Any:
+    """The lower (0) or upper (1) lanes of float32 registers, as float64."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        upper = builder.trunc(args[1], ir.IntType(1))
+        picks = ir.VectorType(ir.IntType(32), HALF)
+        widened = []
+        for register in _registers(context, builder, args[0], value, value):
+            low, high = (
+                builder.shuffle_vector(register, register, picks(list(range(start, start + HALF))))
+                for start in (0, HALF)
+            )
+            widened.append(builder.fpext(builder.select(upper, high, low), _register(types.float64)))
+        return cgutils.pack_array(builder, widened)
+
+    return Vectors(types.float64, value.count)(value, types.intp), codegen
+
+
+@intrinsic
+def take_ticket(typing: Any, counter: Any) -> Any:
+    """Increment `counter[0]` atomically and return its old value."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        data = context.make_array(counter)(context, builder, args[0]).data
+        return builder.atomic_rmw("add", data, ir.IntType(64)(1), "monotonic")
+
+    return types.int64(counter), codegen

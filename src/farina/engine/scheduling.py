@@ -1,0 +1,134 @@
+"""Stopping networks, and refilling their lanes from the queue."""
+
+import math
+
+from farina.engine.compiling import routine
+from farina.engine.lanes import LANES, ROWS, load, store, take_ticket, where
+from farina.engine.memory import (
+    CHOSEN,
+    COLUMNS,
+    FIRST_VALIDATION_BLOCK,
+    TRAINING_BLOCKS,
+    TRAINING_LOSS,
+    VALIDATION_BLOCKS,
+    VALIDATION_LOSS,
+    Network,
+    Pack,
+    Queue,
+)
+from farina.engine.tasks import Stop
+
+RUNNING, GOAL, PATIENCE, EPOCHS, DAMPING_LIMIT, GRADIENT, DIVERGED = map(int, Stop)
+IDLE = -1
+
+
+@routine
+def _load_rows(net: Network, pack: Pack, queue: Queue, lane: int) -> None:
+    job, columns = pack.jobs[lane], pack.extent[COLUMNS]
+    for k in range(len(net.rows)):
+        net.rows[k, lane] = 0
+    for row in range(job.training + job.validation):
+        place = row if row < job.training else row - job.training + pack.extent[FIRST_VALIDATION_BLOCK] * ROWS
+        start = place // ROWS * columns * ROWS + place % ROWS
+        for column in range(columns):
+            net.rows[start + column * ROWS, lane] = queue.rows[job.first_row + row, column]
+
+
+@routine
+def _move_weights(net: Network, pack: Pack, queue: Queue, lane: int, incoming: bool) -> None:
+    """Copy a job's start into its lane; or copy its best weights out and leave the lane clean."""
+    job = pack.jobs[lane]
+    place, inputs = job.start, net.layers[0].inputs
+    for k in range(len(net.layers)):
+        layer, setting = net.layers[k], queue.settings[job.task, k]
+        pack.rates[2 * k, lane], pack.rates[2 * k + 1, lane] = setting.step, setting.momentum
+        for j in range(setting.units):
+            net.gains[layer.target + j, lane] = setting.gain if incoming else 0.0
+            row = layer.weights + j * layer.stride
+            for i in range(inputs + 1):
+                if incoming:
+                    net.weights[row + i, lane] = pack.best[row + i, lane] = queue.weights[place + i]
+                else:
+                    queue.weights[place + i] = pack.best[row + i, lane]
+            place += inputs + 1
+        inputs = setting.units
+    if not incoming:
+        # A diverged network leaves NaN beyond its own units too.
+        for i in range(len(net.weights)):
+            net.weights[i, lane] = net.gradient[i, lane] = 0
+            pack.history[2 * i, lane] = pack.history[2 * i + 1, lane] = 0
+
+
+@routine
+def refill(net: Network, pack: Pack, queue: Queue) -> bool:
+    """Swap stopped networks for waiting ones. False once every lane is idle."""
+    changed = busy = False
+    for lane in range(LANES):
+        job = pack.jobs[lane]
+        if job.stop != RUNNING:
+            if job.number >= 0:
+                _move_weights(net, pack, queue, lane, job.stop == RUNNING)
+                queue.jobs[job.number] = job
+                job.number, job.stop, changed = -1, IDLE, True
+            ticket = take_ticket(queue.ticket) if queue.ticket[0] < len(queue.jobs) else len(queue.jobs)
+            if ticket < len(queue.jobs):
+                loaded = job.first_row
+                pack.jobs[lane] = queue.jobs[ticket]
+                _move_weights(net, pack, queue, lane, job.stop == RUNNING)
+                if job.first_row != loaded:
+                    _load_rows(net, pack, queue, lane)
+                changed = True
+        busy |= job.stop == RUNNING
+    if changed:
+        training = validation = 0
+        for k in range(len(net.layers)):
+            units = 0
+            for lane in range(LANES):
+                job = pack.jobs[lane]
+                if job.stop == RUNNING:
+                    units = max(units, queue.settings[job.task, k].units)
+                    training, validation = max(training, job.training), max(validation, job.validation)
+            net.layers[k].units = units
+            if k + 1 < len(net.layers):
+                net.layers[k + 1].inputs = units
+        pack.extent[TRAINING_BLOCKS] = (training + ROWS - 1) // ROWS
+        pack.extent[VALIDATION_BLOCKS] = (validation + ROWS - 1) // ROWS
+    return busy
+
+
+@routine
+def judge(net: Network, pack: Pack, regularized: bool) -> None:
+    """Given the losses in `pack.scalars`, keep each lane's best weights and decide who stops.
+
+    Without validation rows a regularized network keeps its latest weights: its training loss
+    may rightly rise.
+    """
+    improved = False
+    for lane in range(LANES):
+        job = pack.jobs[lane]
+        pack.scalars[CHOSEN, lane] = 0
+        if job.stop != RUNNING:
+            continue
+        loss = score = pack.scalars[TRAINING_LOSS, lane] / job.training_cells
+        if job.validation_cells:
+            score = pack.scalars[VALIDATION_LOSS, lane] / job.validation_cells
+        if not (loss < 1e12 and score < 1e12):
+            job.stop, job.score = DIVERGED, math.inf
+            continue
+        if score < job.score or (regularized and not job.validation_cells):
+            job.score, job.training_loss, job.best_epoch = score, loss, job.epochs
+            pack.scalars[CHOSEN, lane], improved = 1, True
+        if loss <= job.goal:
+            job.stop = GOAL
+        elif job.epochs >= job.max_epochs:
+            job.stop = EPOCHS
+        elif job.validation_cells and job.epochs - job.best_epoch >= job.patience:
+            job.stop = PATIENCE
+    if improved:
+        chosen = load(pack.scalars, CHOSEN)
+        for k in range(len(net.layers)):
+            layer = net.layers[k]
+            for j in range(layer.units):
+                row = layer.weights + j * layer.stride
+                for i in range(row, row + layer.inputs + 1):
+                    store(pack.best, i, where(chosen, load(net.weights, i), load(pack.best, i)))
