@@ -1,0 +1,1 @@
+"""Reading, validating, deriving, scaling and splitting tables."""

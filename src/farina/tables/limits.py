@@ -1,0 +1,22 @@
+"""How large a table may be."""
+
+from farina.errors import FarinaError
+
+MAX_FILE_BYTES = 250 * 2**20
+MAX_UNPACKED_BYTES = 300 * 2**20
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 25_000_000
+MAX_WORKBOOK_CELLS = 10_000_000
+MAX_LEVELS = 300
+
+
+def refuse_above(limit: int, size: int, what: str, advice: str = "Use a part of it.") -> None:
+    if size > limit:
+        raise FarinaError(f"it has {size:,} {what}, and the limit is {limit:,}. {advice}")
+
+
+def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
+    refuse_above(MAX_ROWS, rows, "rows")
+    refuse_above(MAX_COLUMNS, columns, "columns")
+    refuse_above(max_cells, rows * columns, "cells")

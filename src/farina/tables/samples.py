@@ -1,0 +1,173 @@
+"""A validated table in numbers, and its encoding for models. NumPy only, since every job loads it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from farina.errors import FarinaError
+from farina.records import Floats, Indices, Mask, Record
+from farina.tables.names import resolve, unit_in
+from farina.tables.numerals import format_number
+
+
+class Column(Record):
+    """A category is stored as the index of its level; models see it one-hot."""
+
+    name: str
+    unit: str = ""
+    levels: list[str] | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit and not unit_in(self.name) else self.name
+
+    @property
+    def width(self) -> int:
+        return 1 if self.levels is None else len(self.levels)
+
+    def show(self, value: float) -> float | str:
+        if self.levels is None:
+            return float(value)
+        return "" if np.isnan(value) else self.levels[int(value)]
+
+    def text(self, value: float) -> str:
+        shown = self.show(value)
+        return shown if isinstance(shown, str) else format_number(shown)
+
+
+def spans(columns: list[Column]) -> list[slice]:
+    """Where each column lies in a one-hot matrix."""
+    ends = np.cumsum([column.width for column in columns]).tolist()
+    return [slice(end - column.width, end) for column, end in zip(columns, ends, strict=True)]
+
+
+def one_hot(column: Column, values: Floats) -> Floats:
+    if column.levels is None:
+        return values[:, None]
+    if values.dtype == object:  # the symbols with which exports trace a model
+        return np.array([[value.equals(k) for k in range(column.width)] for value in values])
+    return np.where(np.isnan(values)[:, None], np.nan, values[:, None] == np.arange(column.width))
+
+
+class Encoding(Record):
+    """From the columns that a user gives to the features that a model sees."""
+
+    given: list[Column]
+    derived: dict[str, str] = {}
+    inputs: list[Column]
+
+    def columns(self, values: Floats) -> dict[str, Floats]:
+        columns = {column.name: values[:, k] for k, column in enumerate(self.given)}
+        for name, formula in self.derived.items():
+            from farina.tables.deriving import evaluate
+
+            result = evaluate(formula, columns)
+            columns[name] = result if result.dtype == object else np.where(np.isfinite(result), result, np.nan)
+        return columns
+
+    def features(self, values: Floats) -> Floats:
+        if self.inputs == self.given and all(column.levels is None for column in self.given):
+            return values
+        columns = self.columns(values)
+        return np.hstack([one_hot(column, columns[column.name]) for column in self.inputs])
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [
+            name
+            for column in self.inputs
+            for name in (
+                [column.name] if column.levels is None else [f"{column.name} = {level}" for level in column.levels]
+            )
+        ]
+
+    @property
+    def sources(self) -> Indices:
+        """The index of the input behind each feature."""
+        return np.repeat(np.arange(len(self.inputs)), [column.width for column in self.inputs])
+
+    @property
+    def numeric(self) -> Mask:
+        return np.array([column.levels is None for column in self.inputs])[self.sources]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every column that a study uses."""
+
+    columns: list[Column]
+    values: Floats
+    rows: Indices
+    """Each row's number among the file's data rows, from 1."""
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {column.name: k for k, column in enumerate(self.columns)}
+
+    def index(self, name: str) -> int:
+        return self._positions[name if name in self._positions else resolve(name, list(self._positions))]
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.index(name)]
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[:, self.index(name)]
+
+    def numbers(self, name: str) -> Floats:
+        if self.column(name).levels is not None:
+            raise FarinaError(f"'{name}' holds categories, where numbers are needed.")
+        return self[name]
+
+    def levels(self, name: str) -> list[tuple[str, Mask]]:
+        """Each value of a column, with the rows that have it."""
+        values = self[name]
+        return [(self.column(name).text(value), values == value) for value in np.unique(values[~np.isnan(values)])]
+
+    def take(self, rows: Mask) -> "Table":
+        return replace(self, values=self.values[rows], rows=self.rows[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The rows of one modelling problem. Missing values are NaN."""
+
+    encoding: Encoding
+    outputs: list[Column]
+    given: Floats
+    measured: Floats
+    groups: Indices
+    """Rows with one number never straddle a split."""
+    series: tuple[Indices, int, float] | None = None
+    """For interpolation: each row's series, the time's column in `given`, and the spacing."""
+
+    @cached_property
+    def x(self) -> Floats:
+        return self.encoding.features(self.given)
+
+    @cached_property
+    def y(self) -> Floats:
+        return np.hstack([one_hot(column, self.measured[:, k]) for k, column in enumerate(self.outputs)])
+
+    def training(self, rows: Indices) -> tuple[Floats, Floats]:
+        """Features and targets of `rows`, followed by any rows interpolated between them alone."""
+        if self.series is None:
+            return self.x[rows], self.y[rows]
+        series, time, step = self.series
+        count = self.given.shape[1]
+        known, added = np.hstack([self.given[rows], self.y[rows]]), []
+        for one in np.unique(series[rows]):
+            members = known[(series[rows] == one) & ~np.isnan(known[:, time])]
+            times, which = np.unique(members[:, time], return_inverse=True)
+            if len(times) > 1:
+                means = np.array([members[which == k].mean(axis=0) for k in range(len(times))])
+                grid = np.arange(np.ceil(times[0] / step), times[-1] / step) * step
+                grid = grid[~np.isclose(grid[:, None], times).any(axis=1)]
+                added.append(np.column_stack([np.interp(grid, times, column) for column in means.T]))
+        extra = np.vstack([known[:0], *added])
+        given = extra[:, :count].copy()
+        labels = [column.levels is not None for column in self.encoding.given]
+        given[:, labels] = np.round(given[:, labels])
+        return np.vstack([self.x[rows], self.encoding.features(given)]), np.vstack([self.y[rows], extra[:, count:]])
