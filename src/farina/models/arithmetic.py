@@ -1,0 +1,38 @@
+"""Comparisons that work on arrays of numbers and on the arrays of symbols that exports pass in."""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from farina.records import Floats
+
+
+def _elementwise(method: str, numeric: Any, x: Floats, y: Any) -> Floats:
+    function = np.frompyfunc(lambda a, b: getattr(a, method)(b), 2, 1) if x.dtype == object else numeric
+    result: Floats = function(x, y)
+    return result
+
+
+def larger(x: Floats, y: Any) -> Floats:
+    return _elementwise("larger", np.maximum, x, y)
+
+
+def smaller(x: Floats, y: Any) -> Floats:
+    return _elementwise("smaller", np.minimum, x, y)
+
+
+def equal(x: Floats, y: Any) -> Floats:
+    """1 or 0."""
+    return _elementwise("equals", lambda a, b: (a == b) * 1.0, x, y)
+
+
+def least(x: Floats) -> Floats:
+    """Along the first axis."""
+    return reduce(smaller, x) if x.dtype == object else x.min(axis=0)
+
+
+def first_largest(x: Floats) -> Floats:
+    """Each row's argmax."""
+    is_top = equal(x, -least(-x.T)[:, None])
+    return least((np.arange(x.shape[1]) + (1 - is_top) * x.shape[1]).T)

@@ -1,0 +1,200 @@
+"""The steps from which every model is chained. This is the only copy of the models' mathematics.
+
+A step maps a matrix of rows to another. Exports run the same `apply` on arrays of symbols (see
+`report.exports.tracing`), so a step may use arithmetic, the module `arithmetic` and NumPy's tanh,
+exp, log, sqrt and arcsinh, but no other comparison.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from farina.models.arithmetic import larger, least, smaller
+from farina.records import Floats, Matrix, Positions, Record, Vector
+from farina.tables.scaling import Scale
+
+
+def matern(distance: Floats) -> Floats:
+    """Matérn 5/2, of a distance that already holds the factor sqrt(5)."""
+    return (1 + distance * (1 + distance / 3)) * np.exp(-distance)
+
+
+def rough(distance: Floats) -> Floats:
+    """Matérn 1/2."""
+    return np.exp(-distance)
+
+
+FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "linear": lambda x: x,
+    "tanh": np.tanh,
+    "logistic": lambda x: 0.5 + 0.5 * np.tanh(0.5 * x),
+    "exp": lambda x: np.exp(smaller(x, 300.0)),
+    "matern": matern,
+    "rough": rough,
+}
+
+
+class Dense(Record):
+    """A layer of units: function(weights x + bias), with a row of weights per unit."""
+
+    step: Literal["dense"] = "dense"
+    weights: Matrix
+    bias: Vector
+    function: Literal["linear", "tanh", "logistic", "exp"] = "linear"
+
+    def apply(self, x: Floats) -> Floats:
+        sums = x @ self.weights.T
+        sums += self.bias
+        return FUNCTIONS[self.function](sums)
+
+
+class Unscale(Record):
+    """Back to the user's units: function(x * factor + offset)."""
+
+    step: Literal["unscale"] = "unscale"
+    factor: Vector
+    offset: Vector
+    function: Literal["linear", "exp"] = "linear"
+
+    def apply(self, x: Floats) -> Floats:
+        return FUNCTIONS[self.function](x * self.factor + self.offset)
+
+
+class Unskew(Record):
+    """asinh((x - origin) / width) for some columns: a logarithm that is defined for every number."""
+
+    step: Literal["unskew"] = "unskew"
+    columns: Positions
+    origin: Vector
+    width: Vector
+
+    def apply(self, x: Floats) -> Floats:
+        x = x.copy()
+        x[:, self.columns] = np.arcsinh((x[:, self.columns] - self.origin) / self.width)
+        return x
+
+
+class Snv(Record):
+    """Standard normal variate: a spectrum less its own mean, over its own standard deviation."""
+
+    step: Literal["snv"] = "snv"
+    columns: Positions
+
+    def apply(self, x: Floats) -> Floats:
+        x, spectra = x.copy(), x[:, self.columns]
+        centered = spectra - spectra.sum(axis=1, keepdims=True) / len(self.columns)
+        variance = (centered * centered).sum(axis=1, keepdims=True) / len(self.columns)
+        x[:, self.columns] = centered / np.sqrt(variance + 1e-30)
+        return x
+
+
+class Products(Record):
+    """The columns, followed by the products of the given pairs."""
+
+    step: Literal["products"] = "products"
+    first: Positions
+    second: Positions
+
+    def apply(self, x: Floats) -> Floats:
+        return np.hstack([x, x[:, self.first] * x[:, self.second]])
+
+
+class Kernel(Record):
+    """A function of the distance from x / lengths to each center."""
+
+    step: Literal["kernel"] = "kernel"
+    lengths: Vector
+    centers: Matrix
+    function: Literal["matern", "rough"]
+
+    def apply(self, x: Floats) -> Floats:
+        # Differences, not the usual expansion of the square, which cancels next to a center.
+        squares = np.zeros((len(x), len(self.centers)), x.dtype)
+        for column, centers in zip((x / self.lengths).T, self.centers.T, strict=True):
+            gap = column[:, None] - centers
+            gap *= gap
+            squares += gap
+        return FUNCTIONS[self.function](np.sqrt(squares))
+
+
+class Softmax(Record):
+    """Columns `first` to `end` become probabilities."""
+
+    step: Literal["softmax"] = "softmax"
+    first: int
+    end: int
+
+    def apply(self, x: Floats) -> Floats:
+        x, scores = x.copy(), x[:, self.first : self.end]
+        odds = np.exp(scores + least(-scores.T)[:, None])
+        x[:, self.first : self.end] = odds / odds.sum(axis=1, keepdims=True)
+        return x
+
+
+class Clip(Record):
+    """Each column held within its bounds; None is no bound."""
+
+    step: Literal["clip"] = "clip"
+    low: list[float | None]
+    high: list[float | None]
+
+    def apply(self, x: Floats) -> Floats:
+        x = x.copy()
+        for k, (low, high) in enumerate(zip(self.low, self.high, strict=True)):
+            if low is not None:
+                x[:, k] = larger(x[:, k], low)
+            if high is not None:
+                x[:, k] = smaller(x[:, k], high)
+        return x
+
+
+class Branch(Record):
+    name: str = ""
+    weight: float = 1.0
+    steps: list["Step"]
+
+
+class Sum(Record):
+    """The weighted sum of several chains: a committee or a blend."""
+
+    step: Literal["sum"] = "sum"
+    branches: list[Branch] = Field(min_length=1)
+
+    def apply(self, x: Floats) -> Floats:
+        return reduce(np.add, (run(branch.steps, x) * branch.weight for branch in self.branches))
+
+
+class Join(Record):
+    """The results of several chains, side by side."""
+
+    step: Literal["join"] = "join"
+    branches: list[Branch] = Field(min_length=1)
+
+    def apply(self, x: Floats) -> Floats:
+        return np.hstack([run(branch.steps, x) for branch in self.branches])
+
+
+Step = Annotated[
+    Scale | Dense | Unscale | Unskew | Snv | Products | Kernel | Softmax | Clip | Sum | Join,
+    Field(discriminator="step"),
+]
+Chain = list[Step]
+
+
+def run(steps: Sequence[Step], x: Floats) -> Floats:
+    for step in steps:
+        x = step.apply(x)
+    return x
+
+
+def in_blocks(function: Callable[[Floats], Floats], x: Floats) -> Floats:
+    """`function` on a few thousand rows at a time, which bounds memory and keeps the work in cache."""
+    with np.errstate(all="ignore"):
+        return np.concatenate([function(x[start : start + 2048]) for start in range(0, max(len(x), 1), 2048)])
+
+
+def run_in_blocks(steps: Sequence[Step], x: Floats) -> Floats:
+    return in_blocks(lambda rows: run(steps, rows), x)

@@ -1,0 +1,1 @@
+"""Finding the model: learners, sweeps, genetic searches, selection and held-out evaluation."""

@@ -1,0 +1,42 @@
+"""Weights for a blend of learners, from their out-of-fold errors."""
+
+import numpy as np
+
+from farina.records import Floats
+
+LEAST_WEIGHT = 0.03
+
+
+def _stack(gram: Floats) -> Floats:
+    """The weights, positive and summing to one, that minimize w'Gw; the most negative is dropped until none is."""
+    active = np.arange(len(gram))
+    while True:
+        solution = np.linalg.solve(gram[np.ix_(active, active)], np.ones(len(active)))
+        if solution.min() >= 0:
+            weights = np.zeros(len(gram))
+            weights[active] = solution / solution.sum()
+            return weights
+        active = np.delete(active, solution.argmin())
+
+
+def blend_weights(errors: Floats, settings: int, simple: int) -> Floats:
+    """`errors` has a column per learner, of which the first `simple` are plain formulas, simplest first.
+
+    Stacking finds learners that cancel each other's errors, but needs many rows; weights that fall with a
+    learner's own error are steady on few. The blend takes half of each, and both sharpen with the number of
+    distinct settings. A plain formula that comes within about a percent of the blend replaces it.
+    """
+    errors = np.clip(np.nan_to_num(errors, nan=1e100), -1e100, 1e100)
+    own = np.square(errors).mean(axis=0)
+    least = own.min() + 1e-14 * own[0] + 1e-300
+    ratio = np.clip(own / least, 1, 1e12)
+    contenders = np.flatnonzero(ratio < 100)
+    gram = errors[:, contenders].T @ errors[:, contenders] / len(errors) / least
+    weights = ratio ** -np.sqrt(settings)
+    weights /= 2 * weights.sum()
+    weights[contenders] += _stack(gram + np.diag(ratio[contenders]) * 10 / settings) / 2
+    weights[weights < LEAST_WEIGHT] = 0
+    weights /= weights.sum()
+    blended = max(np.square(errors @ weights).mean(), 1e-14 * own[0])
+    tied = np.flatnonzero(own[:simple] <= blended * (1.005 + 0.5 / settings))
+    return np.eye(len(own))[tied[0]] if len(tied) else weights

@@ -1,0 +1,243 @@
+"""scikit-learn estimators over the same functions that the workflow calls."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import scipy.linalg  # noqa: F401  # loads SciPy's own BLAS, so that threadpool_limits finds it
+from pydantic import ValidationError
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from threadpoolctl import threadpool_limits
+
+from farina.engine.tasks import Stop
+from farina.errors import FarinaError
+from farina.models.model import Model
+from farina.models.nesting import find_nestings
+from farina.parallel import available_cores
+from farina.records import Floats
+from farina.search.bench import recipe_of, set_bench
+from farina.search.stages import search
+from farina.study import Study, Sweep, Training
+from farina.study_file import explain
+from farina.tables.matching import given_values
+from farina.tables.problem import check_enough_rows
+from farina.tables.reading import Sheet, sheet_of
+from farina.tables.samples import Column, Encoding, Samples, spans
+from farina.tables.splitting import final_fit, joined_groups
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """Tables in, a `Model` in `model_` out."""
+
+    model_: Model
+    random_state: Any
+    n_jobs: int | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan, tags.target_tags.multi_output = True, True
+        return tags
+
+    def _table(self, X: Any, reset: bool) -> Sheet | Floats:
+        """Numbers as an array; a DataFrame with any text is read as a file would be."""
+        if isinstance(X, pd.DataFrame) and any(dtype.kind not in "iuf" for dtype in X.dtypes):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return sheet_of(X)
+        values: Floats = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
+        return values
+
+    def _given(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        table, columns = self._table(X, reset=False), self.model_.encoding.given
+        if not isinstance(table, Sheet):
+            if all(column.levels is None for column in columns):
+                return table
+            table = sheet_of(pd.DataFrame(table, columns=[column.name for column in columns]))
+        return given_values(table, columns)
+
+    def _samples(self, X: Any, y: Any, groups: Any = None) -> Samples:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        table = self._table(X, reset=True)
+        if isinstance(table, Sheet):
+            inputs = [
+                Column(name=name, levels=sorted(set(cells.labels()[0]) - {""}) if cells.kind == "category" else None)
+                for name, cells in table.columns.items()
+            ]
+            given = given_values(table, inputs)
+        else:
+            names = getattr(self, "feature_names_in_", [f"x{k}" for k in range(table.shape[1])])
+            inputs, given = [Column(name=name) for name in names], table
+        outputs, measured = self._targets(y)
+        check_consistent_length(given, measured, groups)
+        self._flat = np.asarray(y).ndim == 1
+        labels = None if groups is None else pd.factorize(np.asarray(groups))[0] * 1.0
+        return Samples(Encoding(given=inputs, inputs=inputs), outputs, given, measured, joined_groups(given, labels))
+
+    def _targets(self, y: Any) -> tuple[list[Column], Floats]:
+        raise NotImplementedError
+
+    def _study(self, **settings: Any) -> Study:
+        state = self.random_state
+        seed = int(state) if isinstance(state, int | np.integer) else int(check_random_state(state).randint(2**31))
+        try:
+            return Study.model_validate({"table": "", "inputs": "X", "outputs": "y", "seed": seed, **settings})
+        except ValidationError as error:
+            raise explain(error, Study, type(self).__name__) from None
+
+    @property
+    def _threads(self) -> int:
+        return self.n_jobs if self.n_jobs and self.n_jobs > 0 else available_cores()
+
+
+def _output_names(y: Any, count: int) -> list[str]:
+    if isinstance(y, pd.DataFrame):
+        return list(map(str, y.columns))
+    return [str(getattr(y, "name", None) or "y")] if count == 1 else [f"y{k}" for k in range(count)]
+
+
+class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    def _targets(self, y: Any) -> tuple[list[Column], Floats]:
+        values = check_array(y, dtype=np.float64, ensure_2d=False, ensure_all_finite="allow-nan", input_name="y")
+        values = values.reshape(len(values), -1)
+        if np.isnan(values).all(axis=0).any():
+            raise FarinaError("Input y contains NaN in every row of an output.")
+        return [Column(name=name) for name in _output_names(y, values.shape[1])], values
+
+    def predict(self, X: Any) -> Floats:
+        given = self._given(X)
+        responses = self.model_.respond(given)
+        return responses[:, 0] if self._flat else responses
+
+
+class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    def _targets(self, y: Any) -> tuple[list[Column], Floats]:
+        labels = check_array(y, dtype=None, ensure_2d=False, input_name="y")
+        columns = [column_or_1d(column) for column in labels.reshape(len(labels), -1).T]
+        for column in columns:
+            check_classification_targets(column)
+        classes, codes = zip(*(np.unique(column, return_inverse=True) for column in columns), strict=True)
+        self.classes_ = classes[0] if len(classes) == 1 else list(classes)
+        names = _output_names(y, len(classes))
+        outputs = [Column(name=name, levels=list(map(str, found))) for name, found in zip(names, classes, strict=True)]
+        return outputs, np.column_stack(codes).astype(float)
+
+    def predict_proba(self, X: Any) -> Any:
+        """A matrix of probabilities, or a list of them for several outputs."""
+        given = self._given(X)
+        responses = self.model_.respond(given)
+        return (
+            [responses[:, place] for place in spans(self.model_.outputs)]
+            if isinstance(self.classes_, list)
+            else responses
+        )
+
+    def predict(self, X: Any) -> Any:
+        given = self._given(X)
+        codes = self.model_.decide(self.model_.respond(given)).astype(int)
+        if isinstance(self.classes_, list):
+            return np.column_stack([classes[column] for classes, column in zip(self.classes_, codes.T, strict=True)])
+        return self.classes_[codes[:, 0]]
+
+
+class _Network(_Estimator):
+    def __init__(
+        self,
+        hidden: Any = (8, 7),
+        activation: Any = "tanh",
+        algorithm: str = "bayes",
+        restarts: int = 16,
+        max_epochs: int = 1000,
+        validation_fraction: float = 0.0,
+        random_state: Any = 0,
+        step: float | None = None,
+        output_step: float | None = None,
+        momentum: float | None = None,
+        patience: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.hidden, self.activation, self.algorithm, self.restarts = hidden, activation, algorithm, restarts
+        self.max_epochs, self.validation_fraction, self.random_state = max_epochs, validation_fraction, random_state
+        self.step, self.output_step, self.momentum, self.patience, self.n_jobs = (
+            step,
+            output_step,
+            momentum,
+            patience,
+            n_jobs,
+        )
+
+    def fit(self, X: Any, y: Any) -> Self:
+        from farina.engine.training import train
+
+        samples = self._samples(X, y)
+        hidden = tuple(np.atleast_1d(self.hidden).tolist())
+        names = [self.activation] * max(len(hidden), 1) if isinstance(self.activation, str) else list(self.activation)
+        if len(names) != max(len(hidden), 1) or not 0 <= self.validation_fraction < 1:
+            raise FarinaError(
+                "Give one activation or one per hidden layer, and a validation_fraction from 0 to below 1."
+            )
+        rates = {name: getattr(self, name) for name in ("algorithm", "step", "output_step", "momentum", "patience")}
+        sweep = {"topologies": [hidden] if hidden else [], "activations": [names], "restarts": self.restarts}
+        study = self._study(training={"epochs": self.max_epochs, **rates}, sweep=sweep)
+        activations = tuple((study.sweep or Sweep()).activations[0][: len(hidden)])
+        recipe = recipe_of(study.training or Training(), tuple(map(int, hidden)), activations)
+        rows = np.flatnonzero(~np.isnan(samples.measured).all(axis=1))
+        bench = set_bench(samples, study, rows, self.validation_fraction * len(rows), study.seed)
+        task = bench.task(recipe, self.restarts)
+        trained = train([task], self._threads)[0]
+        if not np.isfinite(trained.score.min()):
+            raise FarinaError("Every restart diverged. Lower step, output_step or momentum.")
+        self.n_epochs_, self.best_restart_ = trained.epochs.tolist(), trained.best
+        self.stop_reasons_ = [Stop(code).name.lower() for code in trained.stop]
+        self.effective_weights_ = float(trained.effective_weights[trained.best]) if self.algorithm == "bayes" else None
+        self.model_ = Model(
+            encoding=samples.encoding,
+            outputs=samples.outputs,
+            level=study.interval,
+            margins=[None] * len(samples.outputs),
+            nestings=find_nestings(samples.outputs, samples.measured),
+            domain=None,
+            steps=bench.steps(task, trained.weights[trained.best]),
+        )
+        return self
+
+
+class _Auto(_Estimator):
+    def __init__(
+        self, random_state: Any = 0, preset: str = "default", interval: float = 0.9, n_jobs: int | None = None
+    ) -> None:
+        self.random_state, self.preset, self.interval, self.n_jobs = random_state, preset, interval, n_jobs
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows with identical inputs, or one label in `groups`, stay on one side of every inner split."""
+        samples, study = self._samples(X, y, groups), self._study(preset=self.preset, interval=self.interval)
+        check_enough_rows(samples)
+        with threadpool_limits(1):
+            selection = search(samples, study, final_fit(samples, study.seed), self._threads)
+        self.model_, self.network_ = selection.model, selection.network
+        self.candidates_ = pd.DataFrame(selection.tables["sweep"])
+        return self
+
+
+class NetworkRegressor(_Regressor, _Network):
+    """One network: the best of `restarts`, by validation error or, without validation rows, by training error."""
+
+
+class NetworkClassifier(_Classifier, _Network):
+    """One network with a softmax for each output: the best of `restarts`."""
+
+
+class AutoRegressor(_Regressor, _Auto):
+    """The default search."""
+
+    def predict_interval(self, X: Any) -> tuple[Floats, Floats]:
+        given = self._given(X)
+        lower, upper = self.model_.interval(self.model_.respond(given))
+        return (lower[:, 0], upper[:, 0]) if self._flat else (lower, upper)
+
+
+class AutoClassifier(_Classifier, _Auto):
+    """The default search, for classes."""
