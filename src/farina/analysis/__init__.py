@@ -1,0 +1,1 @@
+"""What is learned from a table or a fitted model: statistics, sensitivity and optimization."""
