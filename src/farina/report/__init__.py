@@ -1,0 +1,1 @@
+"""The report, its figures, and the model in forms that work without Farina."""

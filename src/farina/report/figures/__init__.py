@@ -1,0 +1,1 @@
+"""Figures at journal column widths, in colors that color-blind readers can tell apart."""
