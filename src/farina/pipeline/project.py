@@ -1,0 +1,88 @@
+"""Where things lie in a user's folder, and in Farina's own installation."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from farina.errors import FarinaError, suggestion
+
+PACKAGE = Path(__file__).resolve().parent.parent
+# An editable install leaves a frozen copy of the workflow behind, so a checkout's live one comes first.
+WORKFLOW = PACKAGE.parent.parent if (PACKAGE.parent.parent / "rules" / "common.smk").exists() else PACKAGE / "_workflow"
+SIMULATED = "data/raw/simulated"
+SIMULATION_SOURCE = "data/raw/grain_species.csv"
+_UNSAFE = re.compile(r"[^\w .()+,\u0300-\u036f-]|^[ .-]|[ .]$")
+
+
+def safe_name(name: str) -> str:
+    """Without what a shell, DVC or a wildcard would act on. Spaces and accents stay."""
+    return _UNSAFE.sub("_", name[:100]) or "_"
+
+
+def write_atomically(path: Path, content: bytes, staging: Path) -> None:
+    """A kill leaves the old file or the new one, and no litter beside it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staging.mkdir(parents=True, exist_ok=True)
+    if path.parent.stat().st_dev != staging.stat().st_dev:
+        staging = path.parent
+    partial = staging / f".{os.urandom(8).hex()}.partial"
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path = Path()
+
+    def study_names(self) -> list[str]:
+        return sorted({path.stem for path in (self.root / "studies").glob("[!.]*.y*ml")})
+
+    def study_file(self, name: str) -> Path:
+        for suffix in (".yaml", ".yml"):
+            if (path := self.root / "studies" / f"{name}{suffix}").is_file():
+                if name != safe_name(name):
+                    raise FarinaError(
+                        f"{path}: rename it to '{safe_name(name)}{suffix}'; its name holds a special character."
+                    )
+                return path
+        hint = (
+            suggestion(name, self.study_names())
+            if self.study_names()
+            else "Start one with 'farina run TABLE -y OUTPUT'."
+        )
+        raise FarinaError(f"There is no study '{name}' in {self.root / 'studies'}. {hint}")
+
+    def results(self, name: str) -> Path:
+        return self.root / "results" / name
+
+    def headline(self, name: str) -> str:
+        summary = self.results(name) / "summary.txt"
+        return f"{summary.read_text('utf-8')}Report: {self.results(name) / 'report.html'}\n" if summary.exists() else ""
+
+    def logs(self, name: str) -> Path:
+        return self.root / "logs" / name
+
+    def state(self, name: str = "") -> Path:
+        """Bookkeeping that may be deleted at any time between runs."""
+        return self.root / ".farina" / name
+
+    def write(self, path: Path, content: bytes | str) -> None:
+        write_atomically(path, content.encode() if isinstance(content, str) else content, self.state(".staging"))
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """The system releases the lock however the process ends."""
+        self.state(name).mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(self.state(name) / "lock", timeout=0).acquire()
+        except Timeout:
+            raise FarinaError(
+                f"The study '{name}' is already running in this folder. Wait for that run, or stop it."
+            ) from None
+        with held:
+            yield
