@@ -56,8 +56,8 @@ def _checks(model: Model, sheet: Sheet, results: dict[str, Any]) -> Iterator[str
         if output.levels:
             yield _check_classes(output.name, cells.labels(output.levels)[0], list(predicted), sheet.file_rows)
         else:
-            bounds = (results[f"{output.name}_{side}"] for side in ("lower", "upper"))
-            yield _check_numbers(output.name, cells.values.numbers, predicted, *bounds, rows=sheet.file_rows)
+            lower, upper = (results[f"{output.name}_{side}"] for side in ("lower", "upper"))
+            yield _check_numbers(output.name, cells.values.numbers, predicted, lower, upper, sheet.file_rows)
             yield from (f"Left out of that check: {problem}" for problem in sheet.problems([cells])[:5])
 
 

@@ -40,9 +40,9 @@ class Population:
 
 def non_dominated(objectives: Floats) -> Mask:
     """Of equal rows, the first is kept."""
-    if objectives.shape[1] == 1 or not len(objectives):
-        return np.arange(len(objectives)) == (objectives.argmin() if len(objectives) else 0)
-    mask: Mask = moocore.is_nondominated(objectives)
+    mask = np.zeros(len(objectives), bool)
+    if len(objectives):
+        mask[objectives.argmin() if objectives.shape[1] == 1 else moocore.is_nondominated(objectives)] = True
     return mask
 
 

@@ -90,7 +90,7 @@ def fit_domain(encoding: Encoding, given: Floats) -> Domain:
             None if column.levels is None else np.unique(given[known[:, k], k]).astype(int).tolist()
             for k, column in enumerate(encoding.given)
         ],
-        imputed=(~known.all(axis=0)).tolist(),
+        imputed=[not column.all() for column in known.T],
         scale=scale,
         axes=axes,
         variances=variances,

@@ -44,9 +44,7 @@ def _try_out(model: Model) -> None:
         raise ValueError("its steps do not match its columns")
     if not model.encoding.derived and np.isnan(responses).any():
         raise ValueError("it predicts no number")
-    for column, levels in zip(
-        model.encoding.given, model.domain.levels if model.domain else [None] * count, strict=True
-    ):
+    for column, levels in zip(model.encoding.given, model.known_levels, strict=True):
         if any(not 0 <= code < column.width for code in levels or []):
             raise ValueError("its categories do not match")
     model.result_columns(row)

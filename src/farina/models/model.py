@@ -38,6 +38,11 @@ class Model(Record):
         """Made by the default search, with its own branch for each output; otherwise it is one network."""
         return isinstance(self.steps[0], Join)
 
+    @property
+    def known_levels(self) -> list[list[int] | None]:
+        """Per given column, the categories that were trained on; None for a number, or if all were."""
+        return self.domain.levels if self.domain else [None] * len(self.encoding.given)
+
     def chains(self) -> dict[str, Chain]:
         """Each output's own steps or, under '', the steps that all outputs share."""
         first = self.steps[0]
@@ -107,7 +112,7 @@ class Model(Record):
             else:
                 columns[f"{output.name}_predicted"] = np.where(
                     blank, None, np.array(output.levels, object)[decided[:, k].astype(int) % output.width]
-                )  # type: ignore[call-overload]
+                )
                 columns |= {
                     f"{output.name}_p_{level}": p for level, p in zip(output.levels, responses[:, place].T, strict=True)
                 }
@@ -124,7 +129,7 @@ class Model(Record):
     def given_in(self, sheet: "Sheet") -> Floats:
         from farina.tables.matching import given_values
 
-        return given_values(sheet, self.encoding.given, self.domain.levels if self.domain else None)
+        return given_values(sheet, self.encoding.given, self.known_levels)
 
     def predict(self, table: "pd.DataFrame") -> "pd.DataFrame":
         """The table with the columns that `farina predict` adds: one row for each row given, in order."""

@@ -39,4 +39,4 @@ def blend_weights(errors: Floats, settings: int, simple: int) -> Floats:
     weights /= weights.sum()
     blended = max(np.square(errors @ weights).mean(), 1e-14 * own[0])
     tied = np.flatnonzero(own[:simple] <= blended * (1.005 + 0.5 / settings))
-    return np.eye(len(own))[tied[0]] if len(tied) else weights
+    return np.eye(1, len(own), tied[0]).ravel() if len(tied) else weights

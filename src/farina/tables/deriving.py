@@ -42,15 +42,17 @@ def _parse(formula: str, columns: Sequence[str]) -> tuple[ast.expr, dict[str, st
         or not all(isinstance(node, _NODES) for node in nodes)
         or any(getattr(call.func, "id", "") not in _FUNCTIONS or len(call.args) != 1 for call in calls)
         or any(
-            isinstance(node, ast.Constant) and not (type(node.value) in (int, float) and abs(node.value) < 1e300)
+            isinstance(node, ast.Constant) and not (isinstance(node.value, int | float) and abs(node.value) < 1e300)
             for node in nodes
-        )  # type: ignore[arg-type]
+        )
     ):
         raise FarinaError(f"The formula '{formula[:80]}' is too long or is not plain arithmetic. {_HELP}")
     aliases, names = {f"_{k}": name for k, name in enumerate(quoted)}, {}
     for node in nodes:
         if isinstance(node, ast.Constant):
-            node.value = np.float64(node.value)  # type: ignore[assignment,arg-type]  # overflows instead of growing for ever
+            node.value = np.float64(
+                ast.literal_eval(node)
+            )  # so that a huge power overflows instead of growing for ever
         elif isinstance(node, ast.Name) and node.id != "pi" and all(node is not call.func for call in calls):
             try:
                 names[node.id] = resolve(aliases.get(node.id, node.id), columns)

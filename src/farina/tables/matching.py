@@ -29,7 +29,7 @@ def given_values(sheet: Sheet, columns: list[Column], known_levels: list[list[in
             sheet.describe(
                 row, cells.name, f"the model has not seen the category '{labels[row]}'. It knows {listing(codes)}."
             )
-            for row in np.flatnonzero(np.isnan(values[:, k]))
+            for row in np.flatnonzero(np.isnan(values[:, k])).tolist()
             if labels[row]
         ]
     if problems:

@@ -31,7 +31,7 @@ def _copies(values: Floats, output: Floats) -> bool:
         return False
     ranks = [np.unique(column, return_inverse=True)[1] for column in (a, b)]
     # A controlled factor can keep an output's order too; its values are evenly spaced, or few.
-    same_order = ranks[0].max() >= 20 and abs(np.corrcoef(*ranks)[0, 1]) > 1 - 1e-12
+    same_order = ranks[0].max() >= 20 and abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > 1 - 1e-12
     measured = np.ptp(np.diff(np.unique(a))) > 1e-9 * np.ptp(a) if same_order else False
     return bool(abs(np.corrcoef(a, b)[0, 1]) > 0.99999 or measured)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,7 +76,7 @@ def _schema(frame: pd.DataFrame, rules: dict[str, ColumnRules]) -> pa.DataFrameS
 def _read_columns(
     known: _Columns, used: list[str], labelling: set[str], notes: list[str]
 ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    sheet, data, units, numeric, problems = known.sheet, {}, {}, [], []
+    sheet, data, units, numeric, problems = known.sheet, dict[str, Any](), {}, [], []
     for name in used:
         rules = known.rules.get(name, ColumnRules())
         if name in known.formulas:
@@ -85,7 +86,8 @@ def _read_columns(
             values = deriving.evaluate(known.formulas[name], sources)
             undefined = ~np.isfinite(values) & ~np.isnan(list(sources.values())).any(axis=0)
             problems += [
-                sheet.describe(k, name, "the formula has no finite value here.") for k in np.flatnonzero(undefined)
+                sheet.describe(k, name, "the formula has no finite value here.")
+                for k in np.flatnonzero(undefined).tolist()
             ]
             data[name], units[name] = np.where(undefined, np.nan, values), rules.unit or ""
             continue
@@ -129,7 +131,7 @@ def _problem(study: Study, known: _Columns, table: Table, name: str, wanted: lis
     needed = known.with_sources(inputs)
     if leaked := [output for output in outputs if output in needed]:
         raise FarinaError(f"{listing(leaked)} cannot be both an output and an input, or part of an input's formula.")
-    missing = np.isnan(table.values)
+    missing: Any = np.isnan(table.values)
     unmeasured = missing[:, [table.index(name) for name in outputs]].all(axis=1)
     gaps = missing[:, [table.index(name) for name in inputs]]
     incomplete = gaps.any(axis=1) & ~unmeasured

@@ -64,5 +64,5 @@ def equations(program: Program) -> str:
     lines += ["", *(f"{name} = {text}" for _, name, text in listing.assignments), ""]
     lines += [f"{r.name} = {name}{coding(r.levels)}" for r, name in zip(program.results, listing.results, strict=True)]
     if any("[" in text for _, _, text in listing.assignments):
-        lines += ["", "[a = b] is 1 if a equals b, and 0 otherwise."]
+        lines += ["", "[a == b] is 1 if a equals b, and 0 otherwise."]
     return "\n".join(lines) + "\n"

@@ -27,7 +27,7 @@ EXCEL = {
     name: form.upper()
     for name, form in _spelling(log="ln({})", power="power({}, {})", square="({})^2", equals="if({}={}, 1, 0)").items()
 }
-PLAIN = _spelling(log="ln({})", power="({})^({})", square="({})^2", equals="[{} = {}]")
+PLAIN = _spelling(log="ln({})", power="({})^({})", square="({})^2", equals="[{} == {}]")
 
 
 @dataclass(frozen=True)

@@ -132,5 +132,6 @@ def trace(model: Model, predictions_only: bool = False) -> Program:
         for operand in symbol.operands if symbol.uses else ():
             if type(operand) is Symbol:
                 operand.uses += 1
-    known = model.domain.levels if model.domain else [None] * len(inputs)
-    return Program(model.encoding.given, known, inputs, [s for s in tape[len(inputs) :] if s.uses], results)
+    return Program(
+        model.encoding.given, model.known_levels, inputs, [s for s in tape[len(inputs) :] if s.uses], results
+    )

@@ -27,7 +27,7 @@ _STYLE: Any = {
     "axes.titley": 1.0,  # spares matplotlib measuring every axis to place the title
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLORS),
+    "axes.prop_cycle": f"cycler(color={COLORS})",
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-5, 7),
     "figure.constrained_layout.hspace": 0.07,

@@ -85,7 +85,7 @@ def parallel_coordinates(results: Results, goals: list[Column]) -> Figure:
     room = int(88 / len(axes))
     for k, (column, _) in enumerate(axes):
         panel.plot([k, k], [0, 1], color="black", linewidth=0.6)
-        codes = np.unique(values[:, k]) if column.levels else []
+        codes = np.unique(values[:, k]) if column.levels else np.empty(0)
         for code in codes[1:-1][:8]:
             height, backing = (code - low[k]) / (high[k] - low[k]), {"facecolor": "white", "linewidth": 0, "pad": 1}
             panel.text(k, height, wrapped(column.text(code), room + 4, 1), ha="center", va="center", bbox=backing)

@@ -1,0 +1,104 @@
+"""What the tests share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from farina.search.baselines import predict_baselines
+from farina.search.evaluation import evaluate
+from farina.search.stages import search
+from farina.study import Study
+from farina.tables.reading import sheet_of
+from farina.tables.validation import validate
+
+ROOT = Path(__file__).resolve().parent.parent
+RAW = ROOT / "data" / "raw"
+SHARED = ROOT.parent / "shared" / "data"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public data in ../shared/data is absent")
+
+
+def needs(program):
+    return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
+
+
+def problem_of(frame, outputs=("y",), **settings):
+    settings.setdefault("inputs", [name for name in frame.columns if name not in outputs])
+    return validate(Study(table="table.csv", outputs=list(outputs), **settings), sheet_of(frame))[""]
+
+
+def fit_all(problem):
+    """The selections and the evaluation, without the workflow."""
+    splits = problem.split()
+    selections = [search(problem.samples, problem.study, fit, 1) for fit in splits.fits]
+    baselines = predict_baselines(problem.samples, splits.judged, 1)
+    return selections, evaluate(problem.samples, problem.table.rows, splits, selections, baselines)
+
+
+def final_selection(problem):
+    return search(problem.samples, problem.study, problem.split().fits[-1], 1)
+
+
+def simulated(rows=60, seed=0, noise=0.05):
+    """y = sin(2a) + b² + (1 if kind is 'rye') + noise; c has no effect."""
+    generator = np.random.default_rng(seed)
+    frame = pd.DataFrame(generator.uniform(-1, 1, (rows, 3)).round(3), columns=["a", "b", "c"])
+    frame["kind"] = np.resize(["oat", "rye", "wheat"], rows)
+    truth = np.sin(2 * frame.a) + frame.b**2 + (frame.kind == "rye")
+    return frame.assign(y=(truth + generator.normal(0, noise, rows)).round(4))
+
+
+def composite_design():
+    """A rotatable central composite design in three factors, with six center runs."""
+    corners = [(a, b, c) for a in (-1, 1) for b in (-1, 1) for c in (-1, 1)]
+    points = np.vstack([corners, 1.682 * np.eye(3), -1.682 * np.eye(3), np.zeros((6, 3))])
+    return pd.DataFrame(points, columns=["a", "b", "c"])
+
+
+def execute(*command, cwd, check=True, **environment):
+    """Run a program of the test environment as a user would."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    result = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env={**os.environ, "PATH": path, **environment},
+        capture_output=True,
+        text=True,
+    )
+    if check:
+        assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result
+
+
+def refused(*command, cwd):
+    """The plain message of a command that must fail."""
+    result = execute(*command, cwd=cwd, check=False)
+    assert result.returncode != 0
+    assert "Traceback" not in result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+SMALL_STUDY = """\
+table: data/raw/dough.csv
+inputs: [a, b, kind]
+outputs: [y]
+split: {test: 0.25}
+sweep: {topologies: [2, 3], restarts: 2}
+"""
+
+
+def small_project(folder, study=SMALL_STUDY):
+    (folder / "studies").mkdir(parents=True)
+    (folder / "data/raw").mkdir(parents=True)
+    simulated(40).to_csv(folder / "data/raw/dough.csv", index=False)
+    (folder / "studies/dough.yaml").write_text(study)
+    return folder
