@@ -4,11 +4,13 @@ import warnings
 from dataclasses import replace
 from itertools import pairwise
 
+import numba
 import numpy as np
 from common import geometric_mean, one_core, print_header, print_row, seconds, simulated_rows
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
+from farina.engine.lanes import LANES, ROWS, aligned, fma, load, load_block, store
 from farina.engine.starts import restarts_task
 from farina.engine.tasks import Dataset, Recipe, count_weights
 from farina.engine.training import train
@@ -77,9 +79,24 @@ def time_jax(widths, x, y, epochs, networks):
     return seconds(lambda: jax.block_until_ready(fit(starts))) / (epochs * networks)
 
 
+@numba.njit
+def multiply_add(registers, count):
+    a, b, factor = load_block(registers, 0), load_block(registers, 1), load(registers, 0)
+    for _ in range(count):
+        a, b = fma(factor, factor, a), fma(factor, factor, b)
+    store(registers, 0, a + b)
+
+
+def arithmetic_limit(widths, rows):
+    """The time of an epoch's multiply-adds alone, at this core's peak rate. Activations come on top."""
+    products = sum(a * b for a, b in pairwise(widths))
+    each = seconds(lambda: multiply_add(aligned(2 * ROWS), 10**6)) / (10**6 * 2 * ROWS * LANES)
+    return each * rows * (3 * products - widths[0] * widths[1])
+
+
 def main():
     one_core()
-    print_header("network", "rows", "Farina", "JAX vmap", "scikit-learn", "faster peer / Farina")
+    print_header("network", "rows", "multiply-add limit", "Farina", "JAX vmap", "scikit-learn", "faster peer / Farina")
     ratios = []
     for widths, rows in SHAPES:
         x, y = simulated_rows(rows, widths[0], widths[-1])
@@ -89,7 +106,15 @@ def main():
         with threadpool_limits(1):
             sklearn = time_sklearn(widths, x, y, min(epochs, 500))
         ratios.append(min(jax, sklearn) / ours)
-        print_row("-".join(map(str, widths)), rows, ours * 1e6, jax * 1e6, sklearn * 1e6, ratios[-1])
+        print_row(
+            "-".join(map(str, widths)),
+            rows,
+            arithmetic_limit(widths, rows) * 1e6,
+            ours * 1e6,
+            jax * 1e6,
+            sklearn * 1e6,
+            ratios[-1],
+        )
     print(f"\nGeometric mean {geometric_mean(ratios):.1f} (target 8), least {min(ratios):.1f} (target 4)")
 
 

@@ -122,14 +122,14 @@ def test_momentum_with_early_stopping_matches_plain_numpy():
 
 @pytest.mark.parametrize(("rows", "hidden"), [(60, (3, 2)), (110, (4,)), (7, (6, 4))], ids=["deep", "chunks", "dual"])
 def test_marquardt_matches_plain_numpy(rows, hidden):
-    task = restarts_task(recipe_of(hidden, "lm", max_epochs=3), data_of(rows, 3, 2), 1, 0)
+    task = restarts_task(recipe_of(hidden, "lm", max_epochs=2), data_of(rows, 3, 2), 1, 0)
     task.data.targets[::4, 1] = np.nan
     weights, damping = task.starts[0].astype(float), 1e-3
 
     def errors(w):
         return np.nan_to_num(outputs_of(task, w) - task.data.targets).ravel()
 
-    for _ in range(3):
+    for _ in range(2):
         j, e = derivative(errors, weights), errors(weights)
         while True:
             trial = weights - np.linalg.solve(j @ j.T + damping * np.eye(len(j)), j @ e)
@@ -173,8 +173,8 @@ def test_bayes_reaches_mackays_fixed_point_on_a_linear_model(rows, inputs):
 
 
 def test_priors_per_input_switch_off_a_useless_input():
-    data = data_of(80, 1, 1)
-    data = Dataset(np.column_stack([data.inputs, np.random.default_rng(5).uniform(-1, 1, 80)]), data.targets)
+    x = data_of(80, 3, 1).inputs
+    data = Dataset(x[:, :2], np.sin(3 * x[:, :1]) + 0.1 * x[:, 2:])
     task = restarts_task(recipe_of((3,), "bayes", per_input_priors=True), data, 4, 0)
     trained = train([task])[0]
     first = np.abs(split_layers(trained.weights[trained.best], task.widths)[0])

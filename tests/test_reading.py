@@ -168,7 +168,11 @@ def test_sheets(tmp_path):
     assert len(farina.read_table(two, sheet="two ")) == 4
 
 
-def test_merged_cells_fill_downwards(tmp_path):
+def test_merged_cells_fill_downwards_or_are_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "m.ods", "w") as archive:
+        archive.writestr("content.xml", '<table:table-cell table:number-rows-spanned="3"/>')
+    with pytest.raises(FarinaError, match="merged"):
+        farina.read_table(tmp_path / "m.ods")
     with xlsxwriter.Workbook(tmp_path / "m.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["flour", "y"])

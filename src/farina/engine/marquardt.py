@@ -20,6 +20,7 @@ from farina.engine.lanes import HALF, LANES, load, store
 from farina.engine.memory import (
     CHOSEN,
     COLUMNS,
+    FIRST_DAMPING,
     FIRST_VALIDATION_BLOCK,
     OBJECTIVE,
     TRAINING_BLOCKS,
@@ -77,7 +78,7 @@ def _update_priors(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: 
 
 
 @routine
-def _begin_step(net: Network, pack: Pack, work: Workspace, lane: int) -> None:
+def _begin_step(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: int) -> None:
     """Write the objective's slope, and mark the lane as pending unless the slope has vanished."""
     job, vectors, column = pack.jobs[lane], work.vectors[lane // HALF], lane % HALF
     count, length = len(net.weights), 0.0
@@ -86,7 +87,7 @@ def _begin_step(net: Network, pack: Pack, work: Workspace, lane: int) -> None:
         slope = net.gradient[i, lane] + job.decay * net.weights[i, lane] / (spread * spread)
         vectors[SLOPE * count + i, column] = slope
         length += slope * slope
-    if 2 * math.sqrt(length) < MIN_GRADIENT * job.training_cells:
+    if 2 * math.sqrt(length) < MIN_GRADIENT * job.training_cells and not plan.shape[BAYES]:
         job.stop = GRADIENT
     pack.scalars[CHOSEN, lane] = job.stop == RUNNING
     pack.scalars[OBJECTIVE, lane] = pack.scalars[TRAINING_LOSS, lane] + _penalty(net, work, lane, job.decay)
@@ -96,16 +97,24 @@ def _begin_step(net: Network, pack: Pack, work: Workspace, lane: int) -> None:
 def _review_step(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: int) -> None:
     job, before = pack.jobs[lane], pack.scalars[OBJECTIVE, lane]
     after = pack.scalars[TRIAL_LOSS, lane] + _penalty(net, work, lane, job.decay)
-    if not after < before:
+    if after < before:
+        pack.scalars[TRAINING_LOSS, lane] = pack.scalars[TRIAL_LOSS, lane]
+        job.damping = max(job.damping / 10, MIN_DAMPING)
+    else:
         job.damping *= 10
-        if job.damping > MAX_DAMPING:
+        if job.damping <= MAX_DAMPING:
+            return
+        if not plan.shape[BAYES]:
             job.stop, pack.scalars[CHOSEN, lane] = DAMPING_LIMIT, 0
-        return
-    pack.scalars[CHOSEN, lane], pack.scalars[TRAINING_LOSS, lane] = 0, pack.scalars[TRIAL_LOSS, lane]
-    job.damping = max(job.damping / 10, MIN_DAMPING)
+            return
+        # A minimum for these priors need not be one for the next, so the epoch passes without a step.
+        job.damping, after = FIRST_DAMPING, before
+        for i in range(len(net.weights)):
+            net.weights[i, lane] = pack.history[i, lane]
+    pack.scalars[CHOSEN, lane] = 0
     job.epochs += 1
     if plan.shape[BAYES] and job.epochs > WARM_UP:
-        job.failures = job.failures + 1 if before - after < SETTLED * before else 0
+        job.failures = job.failures + 1 if before - after <= SETTLED * before else 0
 
 
 def train_marquardt(
@@ -134,7 +143,7 @@ def train_marquardt(
                 job.stop = PATIENCE
             scalars[CHOSEN, lane] = 0
             if job.stop == RUNNING:
-                _begin_step(net, pack, work, lane)
+                _begin_step(net, pack, plan, work, lane)
         for i in range(count):
             store(pack.history, i, load(net.weights, i))
 

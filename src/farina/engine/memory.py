@@ -23,6 +23,7 @@ SETTING = _record("units", "gain step momentum")
 # `stride` and the offsets fit the largest job; `inputs` and `units` shrink to the jobs now in the lanes.
 LAYER = _record("inputs units stride weights source target linear")
 HEAD = _record("first end softmax")
+FIRST_DAMPING = 1e-3
 # Registers of Pack.scalars
 TRAINING_LOSS, VALIDATION_LOSS, CHOSEN, RATE, DECAY, OBJECTIVE, TRIAL_LOSS = range(7)
 # Slots of Pack.extent
@@ -84,7 +85,7 @@ def build_queue(tasks: Sequence[Task]) -> Queue:
         per_task[name] = [getattr(task.data, name) for task in tasks]
     for name in ("max_epochs", "patience", "goal", "decay"):
         per_task[name] = [getattr(task.recipe, name) for task in tasks]
-    per_task["score"], per_task["damping"] = np.inf, 1e-3
+    per_task["score"], per_task["damping"] = np.inf, FIRST_DAMPING
 
     restarts = [len(task.starts) for task in tasks]
     jobs = np.repeat(per_task, restarts)

@@ -20,6 +20,11 @@ from farina.pipeline.project import WORKFLOW
 
 
 include: WORKFLOW / "Snakefile"
+
+
+rule studies:
+    input:
+        rules.all.input,
 """
 _DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 _IGNORED = ["/.farina/", "/.snakemake/", "/logs/", "/results/index.html", "/results/.write_*.json"]

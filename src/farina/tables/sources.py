@@ -22,7 +22,8 @@ from farina.tables.numerals import Mark, is_number_like
 HEAD_ROWS = 200
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "gb18030", "cp932"]
+# Other single-byte encodings cannot be told from this one by a few accents, so they must be named.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 @dataclass
@@ -125,7 +126,8 @@ def open_text(path: Path, options: Reading) -> Grid:
         return cells.set_axis(range(first, first + len(cells)))
 
     note = f"Text in {encoding}, separated by {_SEPARATORS.get(separator, repr(separator))}."
-    return Grid(head, body, separator, [note])
+    is_guessed = options.encoding is None and str(encoding).endswith("1252")
+    return Grid(head, body, separator, [note + " If names look wrong, use --encoding." * is_guessed])
 
 
 def _check_unpacked(path: Path) -> None:
@@ -134,6 +136,8 @@ def _check_unpacked(path: Path) -> None:
         size = sum(item.file_size for item in archive.infolist())
         limits.refuse_above(limits.MAX_UNPACKED_BYTES, size, "bytes when unpacked", "Save the one sheet as CSV.")
         for name in archive.namelist():
+            if name == "content.xml" and re.search(rb'rows-spanned="(?!1")', archive.read(name)):
+                raise FarinaError("it has cells merged over several rows. Unmerge them, or save it as xlsx.")
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 rows, columns = 0, set()
                 for cell in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(name)):
@@ -174,20 +178,21 @@ def _choose_sheet(book: Any, wanted: str | None) -> str:
 def open_workbook(path: Path, options: Reading) -> Grid:
     import python_calamine
 
+    has_merges = path.suffix.lower() != ".ods"  # calamine cannot read them there
     try:
         if zipfile.is_zipfile(path):
             _check_unpacked(path)
         with path.open("rb") as file:  # by content, whatever the case of the extension
             book = python_calamine.CalamineWorkbook.from_filelike(file)
         name = _choose_sheet(book, options.sheet)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() in (".xlsx", ".xlsm", ".xls"))
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         limits.check_shape(sheet.total_height, sheet.total_width, limits.MAX_WORKBOOK_CELLS)
         rows = [list(map(_plain, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
     except (FarinaError, KeyboardInterrupt):
         raise
     except BaseException as error:  # calamine's panics do not derive from Exception
         raise FarinaError(f"it is damaged, locked or not a workbook ({error}). Open it and save it again.") from None
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in (has_merges and sheet.merged_cell_ranges) or []:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
 

@@ -1,0 +1,76 @@
+"""The farinograph study at full size: lane use, thread scaling, DEAP's share, and scikit-learn for the same epochs."""
+
+import csv
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from common import ROOT, run_measured, seconds
+from threadpoolctl import threadpool_limits
+from training import time_sklearn
+
+from farina.engine import training
+from farina.search.bench import bench_of
+from farina.search.genetic import evolve_topology
+from farina.search.sweep import sweep_recipes
+from farina.study_file import load_study
+from farina.tables.reading import read_sheet
+from farina.tables.validation import validate
+
+
+def rows(folder, table):
+    with (folder / f"results/farinograph/tables/{table}.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def against_sklearn(folder, bench):
+    took, megabytes = run_measured(["snakemake", "-s", ROOT / "Snakefile", "--cores", "8"], folder)
+    candidates, epochs = rows(folder, "sweep"), sum(int(row["epochs"]) for row in rows(folder, "searches"))
+    x, y = bench.data.inputs[: bench.data.training], bench.data.targets[: bench.data.training]
+    sample = [(7, *map(int, row["hidden"].split("-")), 5) for row in candidates[::20]]
+    with threadpool_limits(1):
+        theirs = np.mean([time_sklearn(widths, x, y, 200) for widths in sample]) * epochs / len(os.sched_getaffinity(0))
+    print(f"The study: {took:.0f} s (target about 60) and {megabytes:.0f} MB (target 1,000), for {epochs:,} epochs")
+    print(
+        f"scikit-learn for the same epochs, on all cores: {theirs:.0f} s, {theirs / took:.0f} times as long (target 50)"
+    )
+
+
+def lanes_and_threads(study, bench):
+    tasks, usage = [bench.task(r, 10) for r in sweep_recipes(study.sweep, study.training, 7, 5)], training.Usage()
+    training.train(tasks[:1])
+    one, two = (seconds(lambda threads=threads: training.train(tasks, threads, usage), 2) for threads in (1, 2))
+    print(
+        f"Sweep: {usage.useful / usage.computed:.1%} of lane-epochs useful (target 85%); two threads {one / two:.2f}x"
+        " (target 1.8)"
+    )
+
+
+def bookkeeping(study, bench):
+    real, spent = training.train, []
+
+    def timed(*arguments):
+        start = time.perf_counter()
+        result = real(*arguments)
+        spent.append(time.perf_counter() - start)
+        return result
+
+    training.train = timed
+    total = seconds(lambda: evolve_topology(bench, study.genetic, study.training, 2), 1)
+    print(f"Genetic search: {total:.0f} s, of which {1 - sum(spent) / total:.1%} outside the engine (target 20%)")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "studies").mkdir()
+        study = load_study(Path(shutil.copy(ROOT / "studies/farinograph.yaml", folder / "studies")))
+        run_measured(["snakemake", "-s", ROOT / "Snakefile", "--cores", "1", "simulate_tables"], folder)
+        problem = validate(study, read_sheet(folder / study.table, study))[""]
+        bench = bench_of(problem.samples, study, problem.split().fits[0])
+        lanes_and_threads(study, bench)
+        against_sklearn(folder, bench)
+        bookkeeping(study, bench)
