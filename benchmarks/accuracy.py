@@ -10,10 +10,11 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from common import SHARED_DATA, geometric_mean, print_header, print_row, seconds
+from common import SHARED_DATA, geometric_mean, one_core, print_header, print_row, seconds
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import scale
+from threadpoolctl import threadpool_limits
 
 import farina
 
@@ -78,4 +79,6 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    one_core()
+    with threadpool_limits(1):
+        main(sys.argv[1:])

@@ -286,3 +286,8 @@ def test_real_files_in_detail():
     ]:
         with pytest.raises(FarinaError, match=message):
             farina.read_table(folder / name, **options)
+
+
+def test_a_header_of_two_lines_above_a_table_that_pandas_reads_in_parallel(read):
+    frame = read('Trial 3\n"mass\n(g)",n\n' + "1.25,1234567\n" * 900_000)
+    assert (list(frame.columns), len(frame), frame.n.min()) == (["mass (g)", "n"], 900_000, 1234567)

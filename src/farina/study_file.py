@@ -30,10 +30,10 @@ def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
 
 
-def _sections_in(annotation: Any) -> list[type[BaseModel]]:
+def sections_in(annotation: Any) -> list[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return [annotation]
-    return [section for part in get_args(annotation) for section in _sections_in(part)]
+    return [section for part in get_args(annotation) for section in sections_in(part)]
 
 
 def _keys_at(schema: type[BaseModel], place: tuple[int | str, ...]) -> list[str]:
@@ -41,7 +41,7 @@ def _keys_at(schema: type[BaseModel], place: tuple[int | str, ...]) -> list[str]
     for key in place:
         if isinstance(key, str) and not by_name and key in schema.model_fields:
             annotation = schema.model_fields[key].annotation
-            schema, by_name = (_sections_in(annotation) or [schema])[0], str(annotation).startswith("dict")
+            schema, by_name = (sections_in(annotation) or [schema])[0], str(annotation).startswith("dict")
         else:
             by_name = False
     return list(schema.model_fields)

@@ -17,7 +17,8 @@ from farina.study import Optimization
 
 CROSSOVER_INDEX, MUTATION_INDEX = 15.0, 20.0
 SNAPSHOTS = 40
-MAX_ARCHIVE = 20_000
+MAX_ARCHIVE, POOL, VOLUME_POINTS = 20_000, 600, 30_000
+REFERENCE = 1.1  # of the hypervolume, where the front spans 0 to 1
 Evaluate = Callable[[Floats], tuple[Floats, Floats]]
 """Genes -> objectives to minimize, and each row's constraint violation."""
 
@@ -85,15 +86,33 @@ def _offspring(parents: Floats, settings: Optimization, unordered: Indices) -> F
     return np.array(children)
 
 
+def _farthest_first(scaled: Floats, chosen: list[int], count: int) -> list[int]:
+    nearest = np.min([np.square(scaled - scaled[k]).sum(axis=1) for k in chosen], axis=0)
+    while len(chosen) < count:
+        chosen = [*chosen, int(nearest.argmax())]
+        nearest = np.minimum(nearest, np.square(scaled - scaled[chosen[-1]]).sum(axis=1))
+    return chosen
+
+
 def thin(objectives: Floats, count: int) -> Indices:
-    """Evenly spread rows: the best for each objective, then always the one farthest from those chosen."""
+    """The best row for each objective, then from an evenly spaced pool always the row that adds most hypervolume.
+
+    Even spacing alone spends rows on the edges of a front with many goals. Volumes are counted in random points.
+    """
+    if len(objectives) <= count:
+        return np.arange(len(objectives))
     scaled = (objectives - objectives.min(axis=0)) / np.maximum(np.ptp(objectives, axis=0), 1e-300)
     extremes = list(dict.fromkeys((scaled + 1e-3 * scaled.sum(axis=1, keepdims=True)).argmin(axis=0).tolist()))
-    chosen, nearest = list[int](), np.full(len(scaled), np.inf)
-    while len(chosen) < min(count, len(scaled)):
-        chosen.append(extremes.pop(0) if extremes else int(nearest.argmax()))
-        nearest = np.minimum(nearest, np.square(scaled - scaled[chosen[-1]]).sum(axis=1))
-    return np.array(chosen)
+    pool = np.array(_farthest_first(scaled, extremes, min(len(scaled), max(POOL, count))))
+    points = REFERENCE * np.random.default_rng(0).random((scaled.shape[1], VOLUME_POINTS))
+    covers = np.array([(points >= row[:, None]).all(axis=0) for row in scaled[pool]])
+    chosen, gains, is_open = list[int](), covers.sum(axis=1), np.ones(VOLUME_POINTS, bool)
+    while len(chosen) < count:
+        chosen.append(len(chosen) if len(chosen) < len(extremes) else int(gains.argmax()))
+        gains -= covers[:, covers[chosen[-1]] & is_open].sum(axis=1)
+        is_open &= ~covers[chosen[-1]]
+        gains[chosen[-1]] = -1
+    return pool.take(chosen)
 
 
 def _prune(parts: list[Population]) -> Population:
@@ -142,12 +161,12 @@ def nsga2(
 
 
 def hypervolume(objectives: Floats, best: Floats, worst: Floats) -> float:
-    """With `best` and `worst` scaled to 0 and 1, and the reference point at 1.1."""
+    """With `best` and `worst` scaled to 0 and 1."""
     if not len(objectives):
         return 0.0
-    scaled, reference = (objectives - best) / np.maximum(worst - best, 1e-300), np.full(len(best), 1.1)
+    scaled, reference = (objectives - best) / np.maximum(worst - best, 1e-300), np.full(len(best), REFERENCE)
     if len(best) == 1:
-        return float(max(1.1 - scaled.min(), 0))
+        return float(max(REFERENCE - scaled.min(), 0))
     return float(
         moocore.hypervolume(scaled, ref=reference)
         if len(best) <= 5

@@ -1,7 +1,7 @@
 """The steps from which every model is chained. This is the only copy of the models' mathematics.
 
 A step maps a matrix of rows to another. Exports run the same `apply` on arrays of symbols (see
-`report.exports.tracing`), so a step may use arithmetic, the module `arithmetic` and NumPy's tanh,
+`report.exports.tracing`), so a step may use arithmetic, the module `arithmetic` and NumPy's
 exp, log, sqrt and arcsinh, but no other comparison.
 """
 
@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from farina.models.arithmetic import larger, least, smaller
+from farina.models.arithmetic import larger, least, smaller, tanh
 from farina.records import Floats, Matrix, Positions, Record, Vector
 from farina.tables.scaling import Scale
 
@@ -29,8 +29,8 @@ def rough(distance: Floats) -> Floats:
 
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "linear": lambda x: x,
-    "tanh": np.tanh,
-    "logistic": lambda x: 0.5 + 0.5 * np.tanh(0.5 * x),
+    "tanh": tanh,
+    "logistic": lambda x: 0.5 + 0.5 * tanh(0.5 * x),
     "exp": lambda x: np.exp(smaller(x, 300.0)),
     "matern": matern,
     "rough": rough,
@@ -46,9 +46,9 @@ class Dense(Record):
     function: Literal["linear", "tanh", "logistic", "exp"] = "linear"
 
     def apply(self, x: Floats) -> Floats:
-        sums = x @ self.weights.T
-        sums += self.bias
-        return FUNCTIONS[self.function](sums)
+        sums = self.weights @ x.T  # a row per unit, since NumPy is slow along short rows
+        sums += self.bias[:, None]
+        return FUNCTIONS[self.function](sums).T
 
 
 class Unscale(Record):
@@ -142,7 +142,7 @@ class Clip(Record):
     high: list[float | None]
 
     def apply(self, x: Floats) -> Floats:
-        x = x.copy()
+        x = x.copy(order="K")
         for k, (low, high) in enumerate(zip(self.low, self.high, strict=True)):
             if low is not None:
                 x[:, k] = larger(x[:, k], low)

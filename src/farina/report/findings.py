@@ -118,11 +118,11 @@ def recommendation(results: Results) -> list[str]:
         return []
     goals, choice = goal_outputs(results), results.rows("choices")[0]
     where = ", ".join(
-        f"{c.name} {setting(choice[c.name])} {c.unit if not c.name.endswith(')') else ''}".strip()
+        f"{c.name} = {setting(choice[c.name])} {c.unit if not c.name.endswith(')') else ''}".strip()
         for c in results.problem.roles.encoding.given[:20]
     )
     expected = "; ".join(
-        f"{o.name} {with_unit(choice[f'{o.name}_predicted'], o)} ({number(choice[f'{o.name}_lower'])} to"
+        f"{o.name} = {with_unit(choice[f'{o.name}_predicted'], o)} ({number(choice[f'{o.name}_lower'])} to"
         f" {number(choice[f'{o.name}_upper'])})"
         for o in goals
     )

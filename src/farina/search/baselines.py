@@ -9,7 +9,7 @@ from farina.parallel import in_parallel
 from farina.records import Floats, Indices
 from farina.search.learners import Learner, Prepared, fit_learner, measured_rows, prepare
 from farina.search.outcomes import Baselines
-from farina.search.roster import MAX_KERNEL_ROWS, quadratic_fits, reduced_width
+from farina.search.roster import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, quadratic_fits, reduced_width
 from farina.tables.samples import Samples
 from farina.tables.splitting import Fit, random_folds
 
@@ -18,7 +18,7 @@ _FORMULAS = {
     "mean": Learner("mean", "mean", reduce=False),
     "linear": Learner("linear", "linear", reduce=False, least_squares=True),
     "quadratic": Learner("quadratic", "quadratic", least_squares=True),
-    "gaussian_process": Learner("Gaussian process", "matern"),
+    "gaussian_process": Learner("Gaussian process", "matern", reduce=False),
 }
 
 
@@ -29,7 +29,9 @@ def baseline_names(samples: Samples, output: int) -> list[str]:
         "linear": True,
         "quadratic": numeric and quadratic_fits(rows, reduced_width(samples)),
         "pls": numeric,
-        "gaussian_process": numeric and rows <= MAX_KERNEL_ROWS * (1 if samples.series is None else 0.1),
+        "gaussian_process": numeric
+        and samples.x.shape[1] <= MAX_KERNEL_INPUTS
+        and rows <= MAX_KERNEL_ROWS * (1 if samples.series is None else 0.1),
         "extra_trees": samples.x.size <= MAX_TREE_CELLS,
     }
     return [name for name, wanted in applies.items() if wanted]
@@ -42,7 +44,8 @@ def _pls_predictions(data: Prepared, x: Floats) -> Floats:
     count = min(MAX_COMPONENTS, int(np.linalg.matrix_rank(data.x[:500] - data.x[:500].mean(axis=0))))
     if count == 0:
         return np.zeros((len(x), MAX_COMPONENTS))
-    pls = PLSRegression(count, scale=False).fit(data.x, data.y)
+    with np.errstate(invalid="ignore"):  # its unused y scores are 0/0 once nothing is left to explain
+        pls = PLSRegression(count, scale=False).fit(data.x, data.y)
     running: Floats = np.cumsum(pls.transform(run(data.view, x)) * pls.y_loadings_, axis=1)
     return running[:, np.minimum(np.arange(MAX_COMPONENTS), count - 1)]
 
@@ -56,19 +59,24 @@ def _pls(samples: Samples, output: int, fit: Fit) -> Floats:
     errors = sum(
         np.square(predict(f.train, f.test) - samples.measured[f.test, output, None]).sum(axis=0) for f in folds
     )
-    return predict(fit.train, fit.test)[:, [int(np.argmin(errors))]]
+    return predict(fit.train, fit.test)[:, [int(np.nanargmin(errors))]]
 
 
 def _extra_trees(samples: Samples, output: int, fit: Fit) -> Floats:
-    from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+    """Averaged here, because on small tables scikit-learn's forest spends most of its time checking settings."""
+    from sklearn import config_context
+    from sklearn.tree import ExtraTreeRegressor
 
     data = prepare(_FORMULAS["linear"], samples, output, fit.train, fit.seed)
-    x, test = (np.column_stack([rows, np.zeros(len(rows))]) for rows in (data.x, run(data.view, samples.x[fit.test])))
-    if data.targets.softmax:
-        predicted = ExtraTreesClassifier(TREES, random_state=0).fit(x, data.y.argmax(axis=1)).predict_proba(test)
-    else:
-        predicted = ExtraTreesRegressor(TREES, random_state=0).fit(x, data.y[:, 0]).predict(test)[:, None]
-    return run(data.targets.decoding, predicted)
+    x, test = (
+        np.pad(rows, [(0, 0), (0, 1)]).astype(np.float32) for rows in (data.x, run(data.view, samples.x[fit.test]))
+    )
+    # On one-hot classes the squared error is the Gini impurity, so one kind of tree serves both.
+    features = "sqrt" if data.targets.softmax else None
+    tree = ExtraTreeRegressor(max_features=features, random_state=np.random.RandomState(0))
+    with config_context(skip_parameter_validation=True):
+        total = sum(tree.fit(x, data.y, check_input=False).predict(test, check_input=False) for _ in range(TREES))
+    return run(data.targets.decoding, np.reshape(total, (len(test), -1)) / TREES)
 
 
 def predict_baselines(samples: Samples, fits: list[Fit], threads: int) -> Baselines:

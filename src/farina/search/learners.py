@@ -30,6 +30,7 @@ class Learner:
     log: bool = False
     unskew: bool = False
     snv: bool = False
+    whiten: bool = False
     reduce: bool = True
     least_squares: bool = False
     """No ridge, as long as the rows determine the terms."""
@@ -67,7 +68,14 @@ def prepare(learner: Learner, samples: Samples, output: int, rows: Indices, seed
     y = targets.encode(y)
     gain = NETWORK_GAIN if learner.recipe and learner.recipe.algorithm != "adam" else 1.0
     view, scale = fit_view(
-        x, y, samples.encoding.numeric, unskew=learner.unskew, snv=learner.snv, reduce=learner.reduce, gain=gain
+        x,
+        y,
+        samples.encoding.numeric,
+        unskew=learner.unskew,
+        snv=learner.snv,
+        whiten=learner.whiten,
+        reduce=learner.reduce,
+        gain=gain,
     )
     x = run(view, x)
     sources = samples.encoding.sources[scale.columns] if isinstance(view[-1], Scale) else np.arange(x.shape[1])

@@ -7,10 +7,11 @@ import numpy as np
 from farina.engine.tasks import Recipe, count_weights
 from farina.records import Indices
 from farina.search.learners import Learner, measured_rows
-from farina.search.views import SCREENED, WIDE, is_spectrum
+from farina.search.views import SCREENED, WIDE, is_spectrum, skewed_columns
 from farina.tables.samples import Samples
+from farina.tables.scaling import fit_scale
 
-MAX_KERNEL_ROWS = 1500
+MAX_KERNEL_ROWS, MAX_KERNEL_INPUTS = 1500, 300
 LARGE = 300  # rows, from which larger networks trained by Adam join
 
 
@@ -54,52 +55,88 @@ def _bayes(hidden: tuple[int, ...], per_input: bool) -> Recipe:
     return replace(Recipe.usual(hidden, "bayes"), max_epochs=60, patience=3, per_input_priors=per_input)
 
 
-def roster(samples: Samples, output: int, rows: Indices, preset: str) -> list[Learner]:
-    """Simplest first. Only the given training rows are looked at."""
-    rows, effort, is_class = measured_rows(samples, output, rows), EFFORT[preset], bool(samples.outputs[output].levels)
-    x, _ = samples.training(rows)
-    count, features = len(x), min(reduced_width(samples), int((np.ptp(np.nan_to_num(x), axis=0) > 0).sum()))
-    classes = len(np.unique(samples.measured[rows, output])) if is_class else 1
-    log = not is_class and bool(samples.measured[rows, output].min() > 0)
-    skewed = ", log scales" if log else ", unskewed inputs"
-    learners = [Learner("mean", "mean"), Learner("linear", "linear", reduce=False)]
-    if not is_class:
-        if quadratic_fits(count, features):
-            learners.append(Learner("quadratic", "quadratic"))
-        if log:
-            learners.append(Learner("linear, log output", "linear", log=True, reduce=False))
-        if count <= MAX_KERNEL_ROWS:
-            learners.append(Learner("Gaussian process", "matern", length_spread=0.4))
-        if count <= MAX_KERNEL_ROWS and preset != "quick":
-            learners.append(Learner(f"Gaussian process{skewed}", "matern", log=log, unskew=True))
-            learners.append(Learner("Gaussian process, rough", "rough", unskew=True))
+@dataclass(frozen=True)
+class Traits:
+    """Of one output's training rows."""
 
+    rows: int
+    features: int
+    reduced_features: int
+    classes: int
+    """0 for a number."""
+    is_positive: bool
+    is_skewed: bool
+    is_spectrum: bool
+
+    @staticmethod
+    def of(samples: Samples, output: int, rows: Indices) -> "Traits":
+        rows, numeric = measured_rows(samples, output, rows), samples.encoding.numeric
+        x, y = samples.training(rows)[0], samples.measured[rows, output]
+        features, classes = (
+            len(fit_scale(x, "unit").columns),
+            len(np.unique(y)) if samples.outputs[output].levels else 0,
+        )
+        looks = (not classes and bool(y.min() > 0), len(skewed_columns(x, numeric)) > 0, is_spectrum(x, numeric))
+        return Traits(len(x), features, min(features, reduced_width(samples)), classes, *looks)
+
+    @property
+    def loses_inputs(self) -> bool:
+        """Reduction suits spectra; other wide tables may need every input."""
+        return self.features > self.reduced_features and not self.is_spectrum
+
+    @property
+    def transformed(self) -> str:
+        return ", log scales" if self.is_positive else ", unskewed inputs" * self.is_skewed
+
+
+def _formulas(traits: Traits, preset: str) -> list[Learner]:
+    learners = [Learner("mean", "mean", reduce=False), Learner("linear", "linear", reduce=False)]
+    if traits.classes:
+        return learners
+    log, full = traits.is_positive, preset != "quick"
+    learners += [Learner("quadratic", "quadratic")] * quadratic_fits(traits.rows, traits.reduced_features)
+    learners += [Learner("linear, log output", "linear", log=True, reduce=False)] * log
+    if traits.rows <= MAX_KERNEL_ROWS:
+        name, takes_all = "Gaussian process", traits.loses_inputs and traits.features <= MAX_KERNEL_INPUTS
+        learners += [Learner(name, "matern", length_spread=0.4)]
+        learners += [Learner(name + traits.transformed, "matern", log=log, unskew=True)] * (
+            full and bool(traits.transformed)
+        )
+        learners += [Learner(f"{name}, free lengths", "matern")] * (full and not traits.transformed)
+        learners += [Learner(f"{name}, rough", "rough", unskew=True)] * full
+        learners += [Learner(f"{name}, SNV", "matern", snv=True)] * traits.is_spectrum
+        learners += [Learner(f"{name}, all inputs", "matern", reduce=False)] * takes_all
+    return learners
+
+
+def _committees(traits: Traits, preset: str) -> list[Learner]:
+    effort, full, outputs = EFFORT[preset], preset != "quick", max(traits.classes, 1)
     networks = [committee(_bayes((3,), True)), committee(_bayes((8,), False))]
-    if preset != "quick":
-        networks += [committee(_bayes((5, 5), True)), committee(_bayes((8,), False), skewed, log=log, unskew=True)]
-    if preset == "thorough":
-        networks += [committee(_bayes((14,), True)), committee(_bayes((8, 8), False))]
-    if is_spectrum(x, samples.encoding.numeric):
-        networks.append(committee(_bayes((3,), True), ", SNV", snv=True))
-        if not is_class and count <= MAX_KERNEL_ROWS:
-            learners.append(Learner("Gaussian process, SNV", "matern", snv=True))
+    networks += [committee(_bayes((5, 5), True))] * full
+    networks += [committee(_bayes((8,), False), traits.transformed, log=traits.is_positive, unskew=True)] * (
+        full and bool(traits.transformed)
+    )
+    networks += [committee(_bayes((4,), False), ", decorrelated inputs", whiten=True)] * bool(traits.classes)
+    networks += [committee(_bayes((3,), True), ", SNV", snv=True)] * traits.is_spectrum
+    networks += [committee(_bayes((3,), False), ", all inputs", reduce=False)] * traits.loses_inputs
+    networks += [committee(_bayes((14,), True)), committee(_bayes((8, 8), False))] * (preset == "thorough")
 
     def affordable(learner: Learner) -> bool:
         hidden = learner.recipe.hidden if learner.recipe else ()
-        weights = count_weights((features, *hidden, classes))
-        return count * (weights**2 + (sum(hidden) + classes) ** 2 * classes) / 2 + weights**3 <= effort.step_cost
+        weights = count_weights((traits.reduced_features if learner.reduce else traits.features, *hidden, outputs))
+        return traits.rows * (weights**2 + (sum(hidden) + outputs) ** 2 * outputs) / 2 + weights**3 <= effort.step_cost
 
-    second_order = list(filter(affordable, networks))
-    sizes = [(16, 16)] * (count > LARGE or len(second_order) < 2) + [(48, 48)] * (
-        count > 4 * LARGE and preset != "quick"
+    networks = list(filter(affordable, networks))
+    sizes = [(16, 16)] * (traits.rows > LARGE or len(networks) < 2) + [(48, 48)] * (traits.rows > 4 * LARGE and full)
+    epochs, reduce = (
+        int(np.clip(effort.row_visits / traits.rows, 5, 400)),
+        traits.is_spectrum or traits.rows < 5 * traits.features,
     )
-    epochs = int(np.clip(effort.row_visits / count, 5, 400))
-    first_order = [
-        committee(
-            replace(Recipe.usual(hidden, "adam"), max_epochs=epochs, decay=0.1),
-            unskew=True,
-            reduce=count < 20 * x.shape[1],
-        )
-        for hidden in sizes
-    ]
-    return learners + second_order + first_order
+    recipes = [replace(Recipe.usual(hidden, "adam"), max_epochs=epochs, decay=0.1) for hidden in sizes]
+    return networks + [committee(recipe, unskew=True, reduce=reduce) for recipe in recipes]
+
+
+def roster(samples: Samples, output: int, rows: Indices, preset: str) -> list[Learner]:
+    """Simplest first. Only the given training rows are looked at."""
+    traits = Traits.of(samples, output, rows)
+    return _formulas(traits, preset) + _committees(traits, preset)

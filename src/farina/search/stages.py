@@ -17,6 +17,7 @@ from farina.search import automatic
 from farina.search.bench import bench_of, describe
 from farina.search.outcomes import Evolved, Progress, Selection, Trial, unwatched
 from farina.search.protocol import find_winners, retrain
+from farina.search.roster import reduced_width
 from farina.search.sweep import sweep_recipes, try_recipes
 from farina.study import Genetic, Study, Sweep, Training
 from farina.tables.names import resolve
@@ -62,7 +63,7 @@ def run_genetic(
         return None
     from farina.search.genetic import evolve_topology
 
-    large = len(fit.train) > 1500 or samples.y.shape[1] > 20
+    large = len(fit.train) > 1500 or samples.y.shape[1] > 20 or reduced_width(samples) > 40
     usual = Training(algorithm="adam", epochs=30) if large else Training(epochs=100)
     settings = study.genetic or Genetic(
         population=24, generations=10, activations=["tanh", "logistic"], step=(0.002, 0.03), momentum=(0.8, 0.95)

@@ -16,7 +16,7 @@ _TOTAL = r"(grand |overall )?(totals?|sum|means?|averages?|avg)"
 _SUMMARY = re.compile(
     rf"({_TOTAL}|s\.?d\.?|s\.?e\.?m?|st\.? ?dev|std|cv ?%?|lsd|min(imum)?|max(imum)?|median|n):?", re.I
 )
-_REMARK = re.compile(r"[#*†]|(notes?|source)\b|[-=_ ]{3,}$", re.I)
+_REMARK = re.compile(r"[#*†`]|(notes?|source)\b|[-=_ ]{3,}$", re.I)
 Row = list[Any]
 
 
@@ -42,13 +42,15 @@ def _texts(row: Row) -> list[str]:
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
-    late = rows[len(rows) // 2 :][:30]
+    late = rows[len(rows) // 2 :][:20]
     numbers = Counter(k for row in late for k, cell in enumerate(row) if is_number_like(cell))
     filled = Counter(k for row in late for k, cell in enumerate(row) if cell != "" and str(cell).lower() not in MISSING)
     return [k for k in numbers if numbers[k] * 2 >= filled[k]]
 
 
 def _is_units_row(row: Row, numeric: list[int]) -> bool:
+    if set(row) <= {"", "-", "–", "[-]", "(-)"}:
+        return True
     cells = [row[k] for k in numeric if row[k] != "" and str(row[k]).lower() not in MISSING]
     if not cells or any(
         is_number_like(cell) and not (cell == "1" or (is_unit(str(cell)) and "/" in cell)) for cell in cells

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from farina.tables.names import is_unit
@@ -41,6 +42,7 @@ class Numeral(NamedTuple):
         return "point" if math.isnan(self.comma) else "comma" if math.isnan(self.point) else None
 
 
+@lru_cache(maxsize=4096)  # the first rows are looked at several times
 def parse_numeral(text: str) -> Numeral | None:
     if len(text) > 80:
         return None

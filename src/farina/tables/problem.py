@@ -36,10 +36,7 @@ class Problem:
     @cached_property
     def samples(self) -> Samples:
         table, encoding, interpolation = self.table, self.roles.encoding, self.study.interpolate
-        given, inputs, measured = (
-            table.values.take([table.index(column.name) for column in columns], axis=1)
-            for columns in (encoding.given, encoding.inputs, self.roles.outputs)
-        )
+        given, inputs, measured = map(table.matrix, (encoding.given, encoding.inputs, self.roles.outputs))
         groups = joined_groups(inputs, table[self.study.group] if self.study.group else None)
         series = None
         if interpolation:
@@ -68,7 +65,7 @@ class Problem:
 def check_enough_rows(samples: Samples) -> None:
     for k, output in enumerate(samples.outputs):
         measured = ~np.isnan(samples.measured[:, k])
-        settings = len(np.unique(samples.groups[measured]))
+        settings = np.count_nonzero(np.bincount(samples.groups[measured]))
         if measured.sum() < MIN_ROWS or settings < MIN_SETTINGS:
             raise FarinaError(
                 f"too few rows. '{output.name}' is measured in {measured.sum()} samples, at {settings} distinct"

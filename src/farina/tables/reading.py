@@ -75,7 +75,7 @@ def _plain_columns(grid: Grid, first: int, options: Reading) -> tuple[set[int], 
     rows = grid.head[first:]
     if grid.separator is None or options.missing_values or (len(grid.head) < HEAD_ROWS and sum(map(len, rows)) < 5000):
         return set(), "point", False
-    clues = {n.clue for row in rows[:20] for cell in row[:100] if (n := parse_numeral(cell)) and n.clue}
+    clues = {n.clue for row in rows[:10] for cell in row[:100] if (n := parse_numeral(cell)) and n.clue}
     mark = options.decimal or (clues.pop() if len(clues) == 1 else "point" if grid.separator == "," else None)
     if mark is None:
         return set(), "point", False

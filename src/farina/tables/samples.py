@@ -116,6 +116,12 @@ class Table:
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, self.index(name)]
 
+    def matrix(self, columns: list[Column]) -> Floats:
+        """Without a copy where the columns stand together, as inputs usually do."""
+        places = [self.index(column.name) for column in columns]
+        together = places == list(range(places[0], places[0] + len(places)))
+        return self.values[:, places[0] : places[-1] + 1] if together else self.values[:, places]
+
     def numbers(self, name: str) -> Floats:
         if self.column(name).levels is not None:
             raise FarinaError(f"'{name}' holds categories, where numbers are needed.")
@@ -127,7 +133,7 @@ class Table:
         return [(self.column(name).text(value), values == value) for value in np.unique(values[~np.isnan(values)])]
 
     def take(self, rows: Mask) -> "Table":
-        return replace(self, values=self.values[rows], rows=self.rows[rows])
+        return self if rows.all() else replace(self, values=self.values[rows], rows=self.rows[rows])
 
 
 @dataclass(frozen=True, eq=False)

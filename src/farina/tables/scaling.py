@@ -19,7 +19,7 @@ class Scale(Record):
     divisor: Vector
 
     def apply(self, x: Floats) -> Floats:
-        x = x.take(self.columns, axis=1)
+        x = x.T[self.columns].T  # a copy with contiguous columns
         if x.dtype != object:
             np.copyto(x, self.fill, where=np.isnan(x))
         x -= self.offset

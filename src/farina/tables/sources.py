@@ -1,10 +1,10 @@
 """From a file to a grid of cells: text through chardet, CleverCSV and pandas; workbooks through calamine."""
 
 import csv
-import io
 import re
+import warnings
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
@@ -41,8 +41,6 @@ def column_number(letters: str) -> int:
 
 
 def _separator(text: str) -> str:
-    from clevercsv import Detector
-
     lines = [line[:2000] for line in text[:400_000].splitlines()[:HEAD_ROWS] if line.strip()]
     sample = lines[-40:]  # past any title rows
     # A separator is on most lines. Commas and spaces also live inside cells, so they are the last resort.
@@ -50,83 +48,88 @@ def _separator(text: str) -> str:
     candidates = [mark for mark in common if mark != " "] or common
     if len(candidates) < 2:
         return candidates[0] if candidates else ","
+    from clevercsv import Detector
+
     dialect = Detector().detect("\n".join(sample), delimiters=candidates, method="consistency")
     return dialect.delimiter if dialect and dialect.delimiter else candidates[1]
 
 
-def open_text(path: Path, options: Reading) -> Grid:
+def _decode(path: Path, named: str | None) -> tuple[str, str]:
     import chardet
 
     content = path.read_bytes()
-    encoding = (
-        options.encoding
-        or chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
-    )
+    found = named or chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
+    encoding = "utf-8" if found in (None, "ascii") else str(found)
     try:
-        text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
+        text = content.decode(encoding)
     except LookupError:
         raise FarinaError(f"'{encoding}' is not an encoding. Try utf-8 or cp1252.") from None
     except UnicodeError:
         raise FarinaError("it is not text in the expected encoding. Name the right one with --encoding.") from None
     if "\0" in text:
         raise FarinaError("it is not a text table. Save it as CSV or xlsx, or name its encoding with --encoding.")
-    declared = re.match(r'"?sep=(.)"?\s*?(?=[\r\n])', text)
-    if declared:
-        text = text[declared.end() :]
-    separator = declared[1] if declared else _separator(text)
-    if separator == " ":
-        text = re.sub(r"(?m)^ +| +(?=\r?$)", "", text)
-    content = text.encode()
-    lines = max(content.count(b"\n"), content.count(b"\r"))
-    limits.check_shape(lines, 1)
-    limits.refuse_above(limits.MAX_CELLS, content.count(separator.encode()) if separator != " " else 0, "cells")
-    del text
+    return text.removeprefix("\ufeff"), encoding
+
+
+def _lines(text: str) -> Iterator[str]:
+    for line in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text):
+        limits.refuse_above(limits.MAX_LINE, line.end() - line.start(), "characters in one row")
+        yield line[0].lstrip(" ")
+
+
+def _head(text: str, separator: str) -> list[list[str]]:
+    head = []
     try:
-        stream = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-        head = []
-        for row in islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), HEAD_ROWS):
+        for row in islice(csv.reader(_lines(text), delimiter=separator, skipinitialspace=True), HEAD_ROWS):
             limits.check_shape(1, len(row))
             head.append([tidy(cell) for cell in row])
-    except (csv.Error, ValueError) as error:
-        raise FarinaError(
-            str(error) if isinstance(error, FarinaError) else f"a quotation mark is never closed ({error})."
-        ) from None
+    except csv.Error as error:
+        raise FarinaError(f"a quotation mark near row {len(head) + 1} is never closed ({error}).") from None
+    return head
+
+
+def open_text(path: Path, options: Reading) -> Grid:
+    text, encoding = _decode(path, options.encoding)
+    lines = text.count("\n") or text.count("\r")
+    limits.check_shape(lines, 1)
+    declared = re.match(r'"?sep=([^\w\r\n"])"?[ \t]*(?=[\r\n])', text)
+    separator = declared[1] if declared else _separator(text)
+    head = _head(text, separator)
+    if declared:
+        head[0] = []
     width = max(map(len, head), default=0)
     limits.check_shape(lines, width)
 
-    def body(first: int, plain: set[int], mark: Mark) -> pd.DataFrame:
-        def read(as_text: set[int]) -> pd.DataFrame:
+    def read(first: int, plain: set[int], mark: Mark) -> pd.DataFrame:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
-                io.BytesIO(content),
-                sep=separator,
+                path.absolute(),
+                encoding=encoding,
+                compression=None,
+                sep=r"\s+" if separator == " " else separator,
                 names=list(range(width)),
                 index_col=False,
                 skiprows=first,
-                dtype=dict.fromkeys(as_text, object),
+                dtype=dict.fromkeys(set(range(width)) - plain, object),
                 decimal="." if mark == "point" else ",",
                 keep_default_na=False,
-                na_values={column: ["", "NA"] if column in plain - as_text else [""] for column in range(width)},
+                na_values={column: ["", "NA"] if column in plain else [""] for column in range(width)},
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                low_memory=False,
             )
 
+    def body(first: int, plain: set[int], mark: Mark) -> pd.DataFrame:
         try:
-            cells = read(set(range(width)) - plain)
-            as_text = {k for k in range(width) if cells[k].dtype.kind not in "if"}
-            cells = read(as_text) if as_text & plain else cells
-        except pd.errors.ParserError as error:
-            cause = (
-                str(error)
-                .rpartition("error: ")[2]
-                .strip()
-                .replace("EOF inside string", "a quotation mark is never closed,")
-            )
+            cells = read(first, plain, mark)
+            if failed := {k for k in plain if cells[k].dtype.kind not in "if"}:  # a typo further down
+                cells = read(first, plain - failed, mark)
+        except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+            cause = str(error).rpartition("error: ")[2].strip().replace("EOF inside string", "an open quotation mark")
             raise FarinaError(f"{cause}. Look there for a stray separator or quotation mark.") from None
         return cells.set_axis(range(first, first + len(cells)))
 
     note = f"Text in {encoding}, separated by {_SEPARATORS.get(separator, repr(separator))}."
-    is_guessed = options.encoding is None and str(encoding).endswith("1252")
+    is_guessed = options.encoding is None and encoding.endswith("1252")
     return Grid(head, body, separator, [note + " If names look wrong, use --encoding." * is_guessed])
 
 

@@ -68,7 +68,7 @@ def _schema(frame: pd.DataFrame, rules: dict[str, ColumnRules]) -> pa.DataFrameS
         columns[name] = pa.Column(checks=checks, nullable=True)
     magnitude = pa.Check(lambda values: ~(values.abs() > 1e100), error="is too large to be a measurement.")
     for name in frame.columns:
-        if frame[name].dtype.kind == "f" and frame[name].abs().max() > 1e100:
+        if frame[name].dtype.kind == "f" and (np.abs(frame[name].to_numpy()) > 1e100).any():
             columns[name] = pa.Column(checks=[magnitude], nullable=True)
     return pa.DataFrameSchema(dict(sorted(columns.items())))
 
@@ -117,7 +117,8 @@ def _to_table(frame: pd.DataFrame, units: dict[str, str], rules: dict[str, Colum
 
 
 def _without_unused_levels(table: Table) -> Table:
-    columns, values = list(table.columns), table.values
+    has_levels = any(column.levels for column in table.columns)
+    columns, values = list(table.columns), table.values.copy() if has_levels else table.values
     for k, column in enumerate(columns):
         if column.levels is not None:
             known = ~np.isnan(values[:, k])

@@ -2,11 +2,12 @@
 
 import base64
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any
 
 import matplotlib
@@ -54,6 +55,21 @@ def wrapped(text: str, width: int = 30, lines: int = 3) -> str:
     return text[:width]
 
 
+def _shared(names: list[list[str]]) -> int:
+    """How many words all names begin with."""
+    return sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False)))
+
+
+def telling_parts(names: Sequence[str], width: int) -> list[str]:
+    """Names on one line each. Long ones first lose the words that they all begin or end with."""
+    words = [re.findall(r"[^ _]+[ _]*", str(name)) for name in names]
+    if len(set(names)) > 1 and max(map(len, map(str, names))) > width:
+        start = max(_shared(words) - 1, 0)
+        end = min(_shared([name[::-1] for name in words]), min(map(len, words)) - start - 1)
+        names = ["…" * bool(start) + "".join(name[start : len(name) - end]) + "…" * bool(end) for name in words]
+    return [wrapped(name, width, 1) for name in names]
+
+
 def panels(count: int, height: float = 2.3, per_row: int = 3) -> tuple[Figure, list[Any]]:
     count = min(count, MAX_PANELS)
     columns = 2 if count == 4 and per_row == 3 else min(count, per_row)
@@ -75,7 +91,7 @@ def wide(height: float) -> tuple[Figure, Any]:
 
 
 def legend_below(figure: Figure, handles: Sequence[Any], labels: Sequence[str], title: str | None = None) -> None:
-    labels = [wrapped(label, 34, 1) for label in labels]
+    labels = telling_parts(labels, 34)
     columns = max(1, min(len(labels), int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, labels))))))
     figure.set_figheight(figure.get_figheight() + 0.17 * (-(-len(labels) // columns) + bool(title)))
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title and wrapped(title, 40, 1))
@@ -91,14 +107,15 @@ def heat_map(
     **colors: Any,
 ) -> Figure:
     """`texts` are written into the cells where they fit."""
-    rows, columns = [wrapped(name, 38, 1) for name in rows], [str(name) for name in columns]
+    rows, columns = telling_parts(rows, 38), [str(name) for name in columns]
     left, longest = 0.065 * max(map(len, rows)), max(map(len, columns))
     width = DOUBLE if left + 1.2 + 0.55 * len(columns) > SINGLE else SINGLE
     cell = (width - left - 1.3) / len(columns)
     fitting = max(int(cell / 0.068), 1)
     upright = longest > (fitting if fitting < 9 else 2.2 * fitting) and longest > 2
     if longest > max(fitting, 2):
-        columns = [wrapped(name, 30, 1) if upright else wrapped(name, fitting - 1, 4) for name in columns]
+        columns = telling_parts(columns, 30) if upright else [wrapped(name, fitting - 1, 4) for name in columns]
+        longest = max(map(len, columns))
     row_height = 0.2 if len(rows) <= 30 else 0.125
     figure = Figure(
         figsize=(width, max(1.5, row_height * len(rows) + 0.3) + (0.066 * min(longest, 30) if upright else 0.35)),

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from farina.analysis.trends import trend_groups
-from farina.report.figures.canvas import COLORS, MARKERS, heat_map, legend_below, panels, wrapped
+from farina.report.figures.canvas import COLORS, MARKERS, heat_map, legend_below, panels, telling_parts, wrapped
 from farina.report.results import Results
 from farina.study import Trend
 from farina.tables.writing import Rows
@@ -68,7 +68,7 @@ def group_means(results: Results, by: str) -> Figure:
             panel.annotate(
                 row["letters"][:8], (means[k] + errors[k], k), (4, 0), textcoords="offset points", va="center"
             )
-        panel.set_yticks(range(len(rows)), [wrapped(row["level"], 16, 1) for row in rows])
+        panel.set_yticks(range(len(rows)), telling_parts([row["level"] for row in rows], 16))
         panel.margins(x=0.2)
         panel.set(xlabel=wrapped(results.label(name), 24), ylim=(len(rows) - 0.5, -0.5))
     return figure

@@ -36,8 +36,8 @@ def contours(results: Results, model: Model, goals: list[Column]) -> Figure:
     for panel, output in zip(axes, goals, strict=False):
         surface = values[:, model.outputs.index(output)].reshape(x.shape)
         figure.colorbar(panel.contourf(x, y, surface, 8), ticks=MaxNLocator(5))
-        if outside.max() > 1e-9:
-            panel.contourf(x, y, outside, [1e-9, np.inf], colors="white", alpha=0.6)
+        if outside.max() > 0.05:
+            panel.contourf(x, y, outside, [0.05, np.inf], colors="white", alpha=0.6)
         panel.plot(
             *center[pair],
             "*",

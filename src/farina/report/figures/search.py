@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
 from farina.models.steps import Chain, Dense
-from farina.report.figures.canvas import COLORS, heat_map, legend_below, panels, wide, wrapped
+from farina.report.figures.canvas import COLORS, heat_map, legend_below, panels, telling_parts, wide
 from farina.report.results import Results
 from farina.tables.scaling import Scale
 from farina.tables.writing import Rows
@@ -114,13 +114,14 @@ def diagram(steps: Chain, features: list[str], responses: list[str]) -> Figure:
         )
     kept = [features[k] for k in next(step for step in steps if isinstance(step, Scale)).columns]
     for names, k, shift, side in ((kept, 0, -8, "right"), (responses, len(layers), 8, "left")):
-        for name, height in zip(names if len(names) == sizes[k] else [], heights[k], strict=False):
-            panel.annotate(
-                wrapped(name, 28, 1), (k, height), (shift, 0), textcoords="offset points", ha=side, va="center"
-            )
+        for name, height in zip(telling_parts(names, 28) if len(names) == sizes[k] else [], heights[k], strict=False):
+            panel.annotate(name, (k, height), (shift, 0), textcoords="offset points", ha=side, va="center")
     panel.set_xticks(
         range(len(sizes)),
-        [f"{size} {kind}" for size, kind in zip(sizes, ["inputs", *(x.function for x in layers)], strict=True)],
+        [
+            f"{size} {kind}" + f"\n(first {MAX_NODES} drawn)" * (size > MAX_NODES)
+            for size, kind in zip(sizes, ["inputs", *(x.function for x in layers)], strict=True)
+        ],
     )
     panel.set(yticks=[], xlim=(-0.02, len(layers) + 0.02), ylim=(max(shown) / 2, -max(shown) / 2))
     panel.tick_params(length=0)

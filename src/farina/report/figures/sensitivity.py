@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from farina.report.figures.canvas import COLORS, heat_map, legend_below, panels, wrapped
+from farina.report.figures.canvas import COLORS, heat_map, legend_below, panels, telling_parts, wrapped
 from farina.report.figures.data import strongest
 from farina.report.results import Results
 
@@ -22,7 +22,7 @@ def importance(results: Results, method: str, label: str) -> Figure:
         xerr=[row.get("upper", row["value"]) - row["value"] for row in rows],
         error_kw={"linewidth": 0.8},
     )
-    panel.set_yticks(range(len(rows)), [wrapped(name, 24, 1) for name in inputs])
+    panel.set_yticks(range(len(rows)), telling_parts(inputs, 24))
     panel.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
     return figure
 
