@@ -19,7 +19,7 @@ from farina.analysis.sensitivity import sensitivity
 from farina.errors import FarinaError
 from farina.models.domain import fit_domain
 from farina.models.loading import load_published
-from farina.search.stages import run_selection
+from farina.search.selection import select
 from farina.study_file import load_study
 from farina.tables.reading import sheet_of
 
@@ -120,7 +120,7 @@ def test_the_published_grain_network_predicts_ranks_and_optimizes():
     problem = problem_of(frame.iloc[:, ::-1].assign(variety=values[:, 0]), outputs=("variety",), **settings)
     samples, (fit,) = problem.samples, problem.split().fits
     domain, network = fit_domain(samples.encoding, samples.given), load_published(RAW / "grain_network.json")
-    selection = run_selection(samples, problem.study, fit, [], None, domain, 1, network)
+    selection = select(samples, problem.study, fit, [], None, domain, 1, network)
     np.testing.assert_allclose(selection.model.respond(samples.given), values[:, :1], atol=1e-9)
     assert len(sensitivity(samples, [fit], [selection], 0)["sensitivity"]) == 11 * 6
     assert analyze_process(problem, selection.model)["optimum"][0]["variety_predicted"] >= values[:, 0].max()

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from support import ROOT, composite_design, problem_of, simulated
 
 from farina.errors import FarinaError
+from farina.pipeline.new_study import start_study
+from farina.pipeline.project import Project
 from farina.study import Study
-from farina.study_file import parse_study
+from farina.study_file import load_study, parse_study
 from farina.tables.deriving import evaluate
 from farina.tables.reading import sheet_of
 from farina.tables.scaling import fit_scale
@@ -162,3 +164,10 @@ def test_interpolation_uses_training_rows_only():
     samples = problem_of(frame, interpolate={"along": "time", "within": "oven", "step": 1}).samples
     x, y = samples.training(np.array([0, 2, 4, 5]))
     assert np.column_stack([x, y])[4:].tolist() == [[1, 1, 1], [2, 1, 2], [3, 1, 3], [1, 2, 11]]
+
+
+def test_repeated_sample_names_become_the_group_and_not_an_input(tmp_path):
+    simulated(36).assign(Sample=np.repeat([f"S{k}" for k in range(12)], 3)).to_csv(tmp_path / "t.csv", index=False)
+    start_study(Project(tmp_path), tmp_path / "t.csv", None, {"outputs": ["y"]}, force=False)
+    study = load_study(tmp_path / "studies/t.yaml")
+    assert (study.inputs, study.group) == (["a", "b", "c", "kind"], "Sample")

@@ -301,7 +301,7 @@ class Study(Reading):
     network: str | None = about(None, "Path of a network typed in from a paper, which is judged and used as it is.")
     interpolate: Interpolation | None = about(None, "Extra training rows along time.")
     repeat: Repeat | None = about(None, "By group or by set of inputs.")
-    goals: dict[str, Goal] = about({}, "By output.")
+    goals: dict[str, Goal] = about({}, "By output: `minimize`, `maximize`, or a target, limits and a weight.")
     optimize: Optimization = about({}, "Factors, constraints and effort.", validate_default=True)
     mixture: Mixture | None = about(None, "Inputs that sum to a total.")
     confirmation: list[Confirmation] = about([], "Confirmation runs.")

@@ -98,7 +98,7 @@ def start_study(
     from farina.pipeline.checking import store_problems, validate_study
     from farina.pipeline.jobs import Job
     from farina.tables.reading import read_sheet
-    from farina.tables.roles import choose_inputs
+    from farina.tables.roles import choose_inputs, replicated_sample
 
     name, copy = safe_name(name or table.stem), f"data/raw/{safe_name(table.stem)}{safe_name('x' + table.suffix)[1:]}"
     reading = {key: value for key, value in settings.items() if key in Reading.model_fields}
@@ -112,6 +112,8 @@ def start_study(
         settings["inputs"], skipped = choose_inputs(
             sheet, settings["outputs"], reserved, settings.get("categories", [])
         )
+    group = None if "group" in settings else replicated_sample(sheet, [*settings["inputs"], *settings["outputs"]])
+    settings |= {"group": group} if group else {}
     settings = {"table": copy, "inputs": None, "outputs": None} | settings
     content, target = study_text(name, settings, skipped), project.root / "studies" / f"{name}.yaml"
     problems = validate_study(parse_study(content, "The options"), sheet)
@@ -138,4 +140,7 @@ def start_study(
         f"Inputs: {listing([column.name for column in inputs])}.",
         *(f"'{column}' is not used as an input: it is {reason}." for column, reason in skipped.items()),
     ]
+    notes += [f"Rows with the same '{group}' are taken as replicates, and stay on one side of every split."] * bool(
+        group
+    )
     return name, [*problems[""].roles.notes, *notes, f"The settings are in {target}."]

@@ -9,6 +9,7 @@ from farina.tables.names import find_name
 from farina.tables.samples import Column
 
 SIGNIFICANT = 0.05
+_QUALITIES = {0.95: "very well", 0.8: "well", 0.4: "roughly", 0.0: "poorly"}  # by R²
 
 
 def with_unit(value: Any, column: Column, digits: int = 3) -> str:
@@ -24,17 +25,9 @@ def accuracy(results: Results, output: Column) -> str:
             f" class: {guess})."
         )
     r2 = metrics["r2"]
-    quality = (
-        "no better than by its mean"
-        if results.is_uninformative(output) or r2 is None
-        else "very well"
-        if r2 > 0.95
-        else "well"
-        if r2 > 0.8
-        else "roughly"
-        if r2 > 0.4
-        else "poorly"
-    )
+    quality = "no better than by its mean"
+    if r2 is not None and not results.is_uninformative(output):
+        quality = next(words for least, words in _QUALITIES.items() if r2 > least)
     return (
         f"{output.name} is predicted {quality}: held-out R² {fraction(r2) or 'undefined'}, RMSE"
         f" {with_unit(metrics['rmse'], output)}."

@@ -16,6 +16,8 @@ _IDENTIFIER = re.compile(
     r"|(sample|run|row|trial|experiment|exp|test|serial|s|sl|sr|record|rep|replicate|plot) ?(no|nr|num(ber)?|code|name)"
 )
 _COUNTER = re.compile(r"sample|trial|experiment|exp|test|number|num|n|std|code|case|entry|plot|item")
+_SAMPLE = re.compile(r"(.* )?id|(sample|specimen)( ?(no|nr|num(ber)?|code|name))?")
+MANY_SAMPLES = 10  # fewer are more likely kinds of sample, and so an input
 _SPREAD = re.compile(r"(.* )?(sd|s d|stdev|std|std dev|se|sem|stderr|standard (deviation|error))( .*)?")
 
 
@@ -52,6 +54,8 @@ def _reason_to_skip(cells: Cells, is_label: bool, outputs: dict[str, tuple[Float
     distinct = len(np.unique(known))
     if not len(known) and (is_label or not cells.values.faults):
         return "empty"
+    if _SAMPLE.fullmatch(words) and distinct >= MANY_SAMPLES:
+        return "an identifier or run number"
     if is_label and distinct > min(MAX_LEVELS, max(len(known) * 0.6, 3)):
         return "an identifier: too few rows share each label"
     counts_up = len(known) > 7 and known[0] in (0, 1) and (np.diff(known) == 1).all()
@@ -94,3 +98,14 @@ def choose_inputs(
     if not inputs:
         raise FarinaError(f"{sheet.source}: no column is left to serve as an input. Name the inputs with -x.")
     return inputs, {name: reason for name, reason in reasons.items() if reason}
+
+
+def replicated_sample(sheet: Sheet, used: list[str]) -> str | None:
+    """An unused column of sample names that repeat: replicates, even where their inputs differ a little."""
+    taken = {sheet.find(name).name for name in used}
+    for name, cells in sheet.columns.items():
+        if name not in taken and _SAMPLE.fullmatch(_words(name)):
+            labels = cells.labels()[0]
+            if all(labels) and MANY_SAMPLES <= len(set(labels)) < len(labels):
+                return name
+    return None

@@ -159,8 +159,8 @@ def _problem(study: Study, known: _Columns, table: Table, name: str, wanted: lis
         limits.refuse_above(
             limits.MAX_LEVELS, column.width, f"categories in '{column.name}'", "Is it an identifier? Leave it out."
         )
-        if column.width == 0 and len(table.rows):
-            raise FarinaError(f"the column '{column.name}' is empty.")
+        if len(table.rows) and np.isnan(table[column.name]).all():
+            raise FarinaError(f"the column '{column.name}' is empty. Fill it, or leave it out.")
     limits.check_shape(len(table.rows), sum(column.width for column in chosen + targets))
     encoding = Encoding(
         given=given, inputs=chosen, derived={n: known.formulas[n] for n in needed if n in known.formulas}
