@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda`. Farina itself comes from the installation that starts the run.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

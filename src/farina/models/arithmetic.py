@@ -42,6 +42,7 @@ def tanh(x: Floats) -> Floats:
     """Through exp, which without AVX-512 is three times as fast as NumPy's tanh, and within 3e-16 of it."""
     if x.dtype == object:
         return np.tanh(x)
-    grown = np.exp(2 * np.minimum(x, 20))
+    grown: Floats = np.exp(2 * np.minimum(x, 20))
     grown += 1
-    return np.subtract(1, np.divide(2, grown, out=grown), out=grown)
+    np.subtract(1, np.divide(2, grown, out=grown), out=grown)
+    return grown

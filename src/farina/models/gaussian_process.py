@@ -50,7 +50,7 @@ def likelihood_gradient(x: Floats, y: Floats, settings: Floats, shape: Shape) ->
     z = x / np.exp(settings[3:])
     lengths = 2 * (pull.sum(axis=1) @ np.square(z) - (z * (pull @ z)).sum(axis=0))
     trend, noise = np.exp(settings[1:3]) * ((x * (surprise @ x)).sum(), np.trace(surprise))
-    return np.array([signal, trend, noise, *lengths]) / 2
+    return np.array([slope / 2 for slope in (signal, trend, noise, *lengths)])
 
 
 def _tune(x: Floats, y: Floats, shape: Shape, spread: float) -> Floats:

@@ -8,7 +8,7 @@ import shutil
 import sys
 import time
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,7 +37,6 @@ _TABLE_JOBS = (
 )
 
 
-@cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     is_record = hasattr(kind, "model_config")
     return TypeAdapter(kind) if is_record else TypeAdapter(kind, config=ConfigDict(ser_json_inf_nan="constants"))

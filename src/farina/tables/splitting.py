@@ -50,7 +50,8 @@ def identical_rows(values: Floats) -> Indices:
     starts = np.append(True, hashes[order[1:]] != hashes[order[:-1]])
     first = np.empty(len(values), np.intp)
     first[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts) - 1]
-    return (np.cumsum(first == np.arange(len(values))) - 1).take(first)
+    numbers: Indices = np.cumsum(first == np.arange(len(values))) - 1
+    return numbers.take(first)
 
 
 def joined_groups(values: Floats, labels: Floats | None) -> Indices:
