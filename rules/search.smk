@@ -30,7 +30,7 @@ rule evolve_networks:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: WIDE
+    threads: GENETIC
     resources:
         mem_mb=memory,
         runtime=minutes,
