@@ -15,7 +15,7 @@ from farina.report.figures.canvas import Picture
 
 _FIXED_DATE = (2000, 1, 1, 0, 0, 0)  # a real date would change the bytes
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-MAX_COLUMNS = 16
+MAX_COLUMNS, TEXT_WIDTH = 16, 18  # cm
 
 
 def _clean(text: str) -> str:
@@ -24,11 +24,20 @@ def _clean(text: str) -> str:
 
 def _add_table(file: Any, table: Table) -> None:
     grid = file.add_table(rows=len(table.rows) + 1, cols=len(table.header))
-    grid.style = "Light List"
+    grid.style, grid.autofit = "Table Grid", False
+    lengths = [
+        2 + min(max(map(len, [head[:1], *head.split(), *cells])), 30)
+        for head, *cells in zip(table.header, *table.rows, strict=True)
+    ]
+    widths = [Cm(length * min(0.17, TEXT_WIDTH / sum(lengths))) for length in lengths]
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = width
     for row, texts in zip(grid.rows, [table.header, *table.rows], strict=True):
-        for cell, text, is_number in zip(row.cells, texts, table.numeric, strict=True):
-            paragraph = cell.paragraphs[0]
-            paragraph.add_run(_clean(text))
+        for cell, text, is_number, width in zip(row.cells, texts, table.numeric, widths, strict=True):
+            paragraph, cell.width = cell.paragraphs[0], width
+            run = paragraph.add_run(_clean(text))
+            if texts is table.header:
+                run.bold = True
             if is_number:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     file.add_paragraph()

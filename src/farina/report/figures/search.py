@@ -120,7 +120,7 @@ def diagram(steps: Chain, features: list[str], responses: list[str]) -> Figure:
         range(len(sizes)),
         [
             f"{size} {kind}" + f"\n(first {MAX_NODES} drawn)" * (size > MAX_NODES)
-            for size, kind in zip(sizes, ["inputs", *(x.function for x in layers)], strict=True)
+            for size, kind in zip(sizes, ["input" + "s" * (sizes[0] > 1), *(x.function for x in layers)], strict=True)
         ],
     )
     panel.set(yticks=[], xlim=(-0.02, len(layers) + 0.02), ylim=(max(shown) / 2, -max(shown) / 2))
