@@ -17,8 +17,6 @@ ENVIRONMENT = "../envs/farina.yaml"
 CORES = workflow.resource_settings.cores or 1
 # Several studies keep the cores busier side by side than one after another.
 WIDE = CORES if len(schedule.studies) == 1 else max(1, CORES // 2)
-# A generation waits for its slowest network, which leaves room for other jobs.
-GENETIC = min(WIDE, max(2, CORES // 2))
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = f"PYTHONPATH={shlex.quote(schedule.library_path())} python" if IN_CONDA else shlex.quote(sys.executable)
 RUN = f"{PYTHON} -m farina.pipeline"

@@ -30,7 +30,7 @@ rule evolve_networks:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: GENETIC
+    threads: WIDE
     resources:
         mem_mb=memory,
         runtime=minutes,
