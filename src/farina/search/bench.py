@@ -52,7 +52,6 @@ class Bench:
     before: Chain
     after: Chain
     seed: int
-    validation_rows: Indices
 
     def task(self, recipe: Recipe, restarts: int) -> Task:
         return restarts_task(recipe, self.data, restarts, self.seed)
@@ -75,7 +74,7 @@ def set_bench(samples: Samples, study: Study, rows: Indices, validation: float, 
     data = Dataset(
         inputs, targets.encode(np.vstack([y[order], samples.y[split.test]])), len(split.test), targets.softmax
     )
-    return Bench(data, before, targets.decoding, seed, split.test)
+    return Bench(data, before, targets.decoding, seed)
 
 
 def validation_share(samples: Samples, study: Study, fit: Fit) -> float:
