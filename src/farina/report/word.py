@@ -15,7 +15,8 @@ from farina.report.figures.canvas import Picture
 
 _FIXED_DATE = (2000, 1, 1, 0, 0, 0)  # a real date would change the bytes
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-MAX_COLUMNS, TEXT_WIDTH = 16, 18  # cm
+MAX_COLUMNS, FONT_POINTS = 16, 8.5
+TEXT_WIDTH, CELL_MARGINS, CHARACTER_WIDTH = 18, 0.4, 0.2  # cm
 
 
 def _clean(text: str) -> str:
@@ -26,10 +27,12 @@ def _add_table(file: Any, table: Table) -> None:
     grid = file.add_table(rows=len(table.rows) + 1, cols=len(table.header))
     grid.style, grid.autofit = "Table Grid", False
     lengths = [
-        2 + min(max(map(len, [head[:1], *head.split(), *cells])), 30)
+        min(max(map(len, [" ", *head.split(), *cells])), 26) + 1
         for head, *cells in zip(table.header, *table.rows, strict=True)
     ]
-    widths = [Cm(length * min(0.17, TEXT_WIDTH / sum(lengths))) for length in lengths]
+    # A table too wide for the page gets smaller type, because a number broken over two lines is misread.
+    shrink = min(1, (TEXT_WIDTH - CELL_MARGINS * len(lengths)) / (CHARACTER_WIDTH * sum(lengths)))
+    widths = [Cm(CELL_MARGINS + CHARACTER_WIDTH * shrink * length) for length in lengths]
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
     for row, texts in zip(grid.rows, [table.header, *table.rows], strict=True):
@@ -38,6 +41,8 @@ def _add_table(file: Any, table: Table) -> None:
             run = paragraph.add_run(_clean(text))
             if texts is table.header:
                 run.bold = True
+            if shrink < 1:
+                run.font.size = Pt(FONT_POINTS * shrink)
             if is_number:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     file.add_paragraph()
@@ -58,7 +63,7 @@ def word_file(document: Document, pictures: dict[Block, Picture]) -> bytes:
     properties.created = properties.modified = datetime(*_FIXED_DATE)
     properties.author, properties.comments = "Farina", ""
     page.page_width, page.page_height, page.left_margin, page.right_margin = Cm(21), Cm(29.7), Cm(1.45), Cm(1.45)
-    file.styles["Normal"].font.size = Pt(8.5)
+    file.styles["Normal"].font.size = Pt(FONT_POINTS)
     file.add_heading(_clean(document.title) + " (simulated data)" * document.simulated, 1)
     for section in document.sections:
         for block in section.flat():
