@@ -14,8 +14,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 from support import execute, final_selection, needs, problem_of, simulated
 
+from farina.exports import export_files
 from farina.report.document import Calculator, Document, Section
-from farina.report.exports import export_files
 from farina.report.pages import render
 from farina.tables.reading import sheet_of
 

@@ -31,11 +31,11 @@ def about(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
 
 
-class Section(BaseModel):
+class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-class Reading(Section):
+class Reading(Settings):
     """How the table is read. Each is needed only where the file leaves it open."""
 
     sheet: str | None = about(None, "The workbook's sheet.")
@@ -49,7 +49,7 @@ class Reading(Section):
     )
 
 
-class Limits(Section):
+class Limits(Settings):
     min: float | None = about(None, "The least value.")
     max: float | None = about(None, "The greatest value.")
 
@@ -68,7 +68,7 @@ class ColumnRules(Limits):
     unit: str | None = about(None, "Shown in tables and on axes.")
 
 
-class Splitting(Section):
+class Splitting(Settings):
     """Which rows judge the model: cross-validation, unless `test` asks for a single hold-out split."""
 
     folds: Annotated[int | str | None, BeforeValidator(_number_if_possible)] = about(
@@ -97,7 +97,7 @@ class Splitting(Section):
         return self
 
 
-class Training(Section):
+class Training(Settings):
     """How the networks of `sweep`, `genetic` and `initial_weights` are trained."""
 
     algorithm: Literal["momentum", "lm", "bayes", "adam"] = about("lm", "See 'Choosing a method'.")
@@ -113,7 +113,7 @@ class Training(Section):
     scaling: Literal["symmetric", "unit", "standard"] = about("symmetric", "To [-1, 1], to [0, 1] or to z-scores.")
 
 
-class Sweep(Section):
+class Sweep(Settings):
     """Trial and error over topologies, in place of the default search. The three sources add up."""
 
     topologies: list[Annotated[list[Units], ONE_OR_MANY, Field(min_length=1, max_length=8)]] = about(
@@ -134,7 +134,7 @@ class Sweep(Section):
     momenta: list[Share] = about([], "Momenta to try on the winner.")
 
 
-class Evolution(Section):
+class Evolution(Settings):
     population: int = about(50, "Individuals.", ge=4, le=5000)
     generations: int = about(20, "Generations, the random first one included.", ge=1, le=20_000)
     selection: Literal["rank_roulette", "tournament"] = about("rank_roulette", "How parents are drawn.")
@@ -168,7 +168,7 @@ class InitialWeights(Evolution):
     limit: Positive = about(3.0, "Genes lie within plus and minus this.")
 
 
-class Interpolation(Section):
+class Interpolation(Settings):
     """Extra training rows, interpolated between measured training rows. Held-out rows are always measured ones."""
 
     along: str = Field(description="The time column, which must be an input.")
@@ -176,7 +176,7 @@ class Interpolation(Section):
     step: Positive = Field(description="Spacing of the new rows.")
 
 
-class Repeat(Section):
+class Repeat(Settings):
     """Run the study several times, each in its own sub-folder, and compare."""
 
     by: str | None = about(None, "Once for each level of this column.")
@@ -220,14 +220,14 @@ class Constraint(Limits):
     sum: dict[str, float] = Field(description="Input and its coefficient.", min_length=1)
 
 
-class Mixture(Section):
+class Mixture(Settings):
     """Inputs that always add up to a total. Settings keep to it, and the response surface takes Scheffé's form."""
 
     components: list[str] = Field(description="The inputs.", min_length=2)
     total: Positive = about(1.0, "Their sum.")
 
 
-class Optimization(Section):
+class Optimization(Settings):
     """The search for settings that meet the `goals`."""
 
     factors: dict[str, Factor] = about({}, "By input.")
@@ -240,7 +240,7 @@ class Optimization(Section):
     front: Positive = about(0.3, "Settings reported: a fraction of the population, or a count.")
 
 
-class Confirmation(Section):
+class Confirmation(Settings):
     """Results measured at one setting after the model was made."""
 
     setting: dict[str, Annotated[str, BeforeValidator(str)]] = Field(description="A value for each input.")
@@ -249,14 +249,14 @@ class Confirmation(Section):
     )
 
 
-class Surface(Section):
+class Surface(Settings):
     """The response-surface analysis. It runs when a study has this section or `goals`."""
 
     block: str | None = about(None, "A column of blocks.")
     reduce_at: Share | None = about(None, "Drop terms whose p exceeds this, keeping the hierarchy.")
 
 
-class Trend(Section):
+class Trend(Settings):
     """Polynomials of one column in another."""
 
     x: str = Field(description="The horizontal axis.")
@@ -266,7 +266,7 @@ class Trend(Section):
     sd: dict[str, str] = about({}, "For a `y` column, the column that holds its error bars.")
 
 
-class Comparison(Section):
+class Comparison(Settings):
     """Analysis of variance between groups, with grouping letters."""
 
     by: str = Field(description="The column of groups.")

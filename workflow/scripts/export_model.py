@@ -1,7 +1,7 @@
 """The model as Python, MATLAB, a workbook and equations."""
 
+from farina.exports import export_files
 from farina.pipeline.jobs import Job
-from farina.report.exports import export_files
 
 
 def main(job: Job) -> None:

@@ -8,17 +8,17 @@ from pydantic import model_validator
 from farina.models.domain import box_domain
 from farina.models.model import Model
 from farina.models.steps import Chain, Dense, Unscale
-from farina.study import Activation, Section
+from farina.study import Activation, Settings
 from farina.tables.samples import Column, Encoding
 
 
-class Layer(Section):
+class Layer(Settings):
     activation: Activation
     weights: list[list[float]]
     biases: list[float]
 
 
-class Scaling(Section):
+class Scaling(Settings):
     """Each column's `min` and `max` were mapped to the two ends of `to`."""
 
     min: list[float]
@@ -34,7 +34,7 @@ class Scaling(Section):
         return Unscale(factor=1 / step.factor, offset=-step.offset / step.factor)
 
 
-class PublishedNetwork(Section):
+class PublishedNetwork(Settings):
     inputs: list[str]
     outputs: list[str]
     layers: list[Layer]

@@ -1,7 +1,7 @@
 """The steps from which every model is chained. This is the only copy of the models' mathematics.
 
 A step maps a matrix of rows to another. Exports run the same `apply` on arrays of symbols (see
-`report.exports.tracing`), so a step may use arithmetic, the module `arithmetic` and NumPy's
+`exports.tracing`), so a step may use arithmetic, the module `arithmetic` and NumPy's
 exp, log, sqrt and arcsinh, but no other comparison.
 """
 

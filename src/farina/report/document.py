@@ -73,7 +73,7 @@ class Links:
 
 
 @dataclass(eq=False)
-class Table:
+class TextTable:
     kind: ClassVar = "table"
     caption: str
     header: list[str]
@@ -105,7 +105,7 @@ class Calculator:
     script: str
 
 
-Block = Text | Points | Links | Table | Figure | Folded | Calculator
+Block = Text | Points | Links | TextTable | Figure | Folded | Calculator
 Blocks = Iterator[Block]
 
 
@@ -134,13 +134,13 @@ class Document:
 
     def labels(self) -> dict[Block, str]:
         return {
-            block: f"{kind.__name__} {count}"
-            for kind in (Table, Figure)
+            block: f"{kind.kind.capitalize()} {count}"
+            for kind in (TextTable, Figure)
             for count, block in enumerate((block for block in self.blocks() if isinstance(block, kind)), 1)
         }
 
 
-def table(caption: str, rows: Rows, columns: Mapping[str, Any]) -> Table:
+def table(caption: str, rows: Rows, columns: Mapping[str, Any]) -> TextTable:
     """`columns` maps a key to its heading, or to that and its formatter. Columns that no row fills are left out."""
     if len(rows) > MAX_ROWS:
         caption, rows = (
@@ -154,4 +154,4 @@ def table(caption: str, rows: Rows, columns: Mapping[str, Any]) -> Table:
         any(isinstance(row.get(key), int | float) and not isinstance(row.get(key), bool) for row in rows)
         for key in specs
     ]
-    return Table(caption, [heading for heading, _ in specs.values()], cells, numeric)
+    return TextTable(caption, [heading for heading, _ in specs.values()], cells, numeric)

@@ -2,29 +2,16 @@
 
 import csv
 import json
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from jinja2.sandbox import SandboxedEnvironment
 
-_OPTIONS: dict[str, Any] = {
-    "trim_blocks": True,
-    "lstrip_blocks": True,
-    "keep_trailing_newline": True,
-    "undefined": StrictUndefined,
-}
-
-
-@cache
-def _environment() -> Environment:
-    loader = FileSystemLoader(Path(__file__).parent / "templates")
-    return Environment(loader=loader, autoescape=select_autoescape(["html.j2"]), **_OPTIONS)
+from farina.templating import OPTIONS, fill
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return fill("farina.report", template, **values)
 
 
 def index_page(summaries: dict[str, list[str]]) -> str:
@@ -41,7 +28,7 @@ def filled_template(template: Path, results: Path) -> str:
         with (results / folder / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
             return [row for row in csv.DictReader(file) if all(row[name] == value for name, value in where.items())]
 
-    environment = SandboxedEnvironment(**_OPTIONS)
+    environment = SandboxedEnvironment(**OPTIONS)
     environment.filters["f"] = lambda value, digits=3: f"{float(value):.{digits}f}"
     environment.filters["g"] = lambda value, digits=3: f"{float(value):.{digits}g}"
     return environment.from_string(template.read_text("utf-8")).render(metrics=metrics, rows=rows)

@@ -10,7 +10,7 @@ import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Cm, Inches, Pt
 
-from farina.report.document import Block, Document, Figure, Table, Text
+from farina.report.document import Block, Document, Figure, Text, TextTable
 from farina.report.figures.canvas import Picture
 
 _FIXED_DATE = (2000, 1, 1, 0, 0, 0)  # a real date would change the bytes
@@ -23,7 +23,7 @@ def _clean(text: str) -> str:
     return _NOT_XML.sub(" ", text)
 
 
-def _add_table(file: Any, table: Table) -> None:
+def _add_table(file: Any, table: TextTable) -> None:
     grid = file.add_table(rows=len(table.rows) + 1, cols=len(table.header))
     grid.style, grid.autofit = "Table Grid", False
     lengths = [
@@ -67,7 +67,7 @@ def word_file(document: Document, pictures: dict[Block, Picture]) -> bytes:
     file.add_heading(_clean(document.title) + " (simulated data)" * document.simulated, 1)
     for section in document.sections:
         for block in section.flat():
-            if isinstance(block, Table) and 0 < len(block.header) <= MAX_COLUMNS:
+            if isinstance(block, TextTable) and 0 < len(block.header) <= MAX_COLUMNS:
                 file.add_paragraph(
                     _clean(f"{labels[block]}. {block.caption}"), "Caption"
                 ).paragraph_format.keep_with_next = True

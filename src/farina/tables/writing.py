@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -35,3 +36,16 @@ def csv_text(rows: Sequence[Mapping[str, Any]], header: Sequence[str] = ()) -> s
     text = io.StringIO()
     write_csv(text, names, ([row.get(name) for name in names] for row in rows))
     return text.getvalue()
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """A table for people. Cells go by position, so a user's column may have any name."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        write_csv(text, self.header, self.rows)
+        return text.getvalue()

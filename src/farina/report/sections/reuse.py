@@ -1,19 +1,18 @@
 """What is needed to use the model elsewhere, and to prove where it came from."""
 
 from functools import partial
-from itertools import groupby
-from typing import Any
 
 from farina.analysis.sensitivity import typical_row
-from farina.report.document import Block, Blocks, Calculator, Figure, Folded, Text, number, table
-from farina.report.exports.code import equations as written_out
-from farina.report.exports.tracing import trace
-from farina.report.exports.weights import response_names, weight_rows
+from farina.exports.code import equations as written_out
+from farina.exports.tracing import trace
+from farina.exports.weights import response_names
+from farina.report.document import Blocks, Calculator, Figure, Folded, Text
 from farina.report.figures.search import diagram
 from farina.report.methods import methods_paragraph
 from farina.report.results import Results
+from farina.report.sections.weights import weight_tables
 
-MAX_SCRIPT, MAX_PRINTED_WEIGHTS = 2_500_000, 2500
+MAX_SCRIPT = 2_500_000
 
 
 def calculator(results: Results) -> Blocks:
@@ -28,21 +27,6 @@ def calculator(results: Results) -> Blocks:
     ]
     yield Text("Type a sample's inputs. The selected model runs in this page, and agrees with farina predict.")
     yield Calculator(fields, results.fitted.calculator)
-
-
-def _weight_tables(rows: list[dict[str, Any]]) -> list[Block]:
-    tables: list[Block] = []
-    for (network, layer, function), group in groupby(rows, lambda row: (row["network"], row["layer"], row["function"])):
-        units: dict[str, dict[str, Any]] = {}
-        for row in group:
-            if "unit" in row:
-                units.setdefault(row["unit"], {"": row["unit"]})[row["from"]] = row["value"]
-        if units:
-            columns = {name: (name, partial(number, digits=6)) for name in next(iter(units.values()))}
-            tables.append(table(f"Network of {network}, {layer}: {function}.", list(units.values()), columns))
-        else:
-            tables.append(Text(f"Network of {network}: a step '{layer}' follows, which the equations spell out."))
-    return tables
 
 
 def equations(results: Results) -> Blocks:
@@ -63,9 +47,9 @@ def equations(results: Results) -> Blocks:
         " larger."
     )
     yield Figure("network", caption, partial(diagram, steps, network.encoding.feature_names, responses))
-    if len(rows := weight_rows(network)) <= MAX_PRINTED_WEIGHTS:
+    if tables := weight_tables(network):
         yield Folded("Equations", [Text(written_out(trace(network, predictions_only=True)), "code")])
-        yield Folded("Weights and scalings, to six digits", _weight_tables(rows))
+        yield Folded("Weights and scalings, to six digits", tables)
 
 
 def methods(results: Results) -> Blocks:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from farina.exports.code import equations, javascript, matlab_function, python_module
+from farina.exports.tracing import trace
+from farina.exports.weights import weight_rows
+from farina.exports.workbook import workbook
 from farina.models.model import Model
 from farina.records import Floats
-from farina.report.exports.code import equations, javascript, matlab_function, python_module
-from farina.report.exports.tracing import trace
-from farina.report.exports.weights import weight_rows
-from farina.report.exports.workbook import workbook
 from farina.tables.writing import csv_text
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
+from farina.exports.languages import EXCEL, write_out
+from farina.exports.tracing import Program
 from farina.records import Floats
-from farina.report.exports.languages import EXCEL, write_out
-from farina.report.exports.tracing import Program
 
 SHEET_COLUMNS = 16_000
 FORMULA_BUDGET, MAX_SAMPLES = 2_000_000, 100  # characters of formulas in all; rows

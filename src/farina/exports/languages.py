@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from farina.report.exports.tracing import Program, Symbol
+from farina.exports.tracing import Program, Symbol
 
 LONGEST = 1500  # characters in one expression; spreadsheets and parsers have limits
 _SUM, _PRODUCT, _ATOM = range(3)

@@ -2,10 +2,10 @@
 
 import json
 
-from farina.report.exports.languages import JAVASCRIPT, MATLAB, PLAIN, PYTHON, write_out
-from farina.report.exports.tracing import Program
-from farina.report.pages import render
+from farina.exports.languages import JAVASCRIPT, MATLAB, PLAIN, PYTHON, write_out
+from farina.exports.tracing import Program
 from farina.tables.names import tidy
+from farina.templating import fill
 
 
 def python_module(program: Program, simulated: bool) -> str:
@@ -18,7 +18,14 @@ def python_module(program: Program, simulated: bool) -> str:
         )
         for r, name in zip(program.results, listing.results, strict=True)
     ]
-    return render("model.py.j2", inputs=inputs, assignments=listing.assignments, results=results, simulated=simulated)
+    return fill(
+        "farina.exports",
+        "model.py.j2",
+        inputs=inputs,
+        assignments=listing.assignments,
+        results=results,
+        simulated=simulated,
+    )
 
 
 def _matlab_texts(texts: list[str]) -> str:
@@ -29,7 +36,8 @@ def _matlab_texts(texts: list[str]) -> str:
 def matlab_function(program: Program, simulated: bool) -> str:
     listing = write_out(program, MATLAB, [f"x({k + 1})" for k in range(len(program.inputs))], lambda k: f"v({k + 1})")
     allowed = [program.allowed(k) or {} for k in range(len(program.inputs))]
-    return render(
+    return fill(
+        "farina.exports",
         "model.m.j2",
         inputs=_matlab_texts([column.name for column in program.columns]),
         levels=[_matlab_texts(list(levels)) for levels in allowed],
