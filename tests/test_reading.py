@@ -135,7 +135,8 @@ WORDS = st.text("abcdeéöß ;,'\"", min_size=1, max_size=8).map(lambda text: "w
     repeats=st.sampled_from([1, 80]),
 )
 def test_random_tables_in_random_dialects(tmp_path_factory, rows, separator, comma, ending, encoding, quoting, repeats):
-    rows, text = [("wx", 0.25, 1), *rows] * repeats, io.StringIO()
+    rows = [("wx", 0.25, 1), *rows] * repeats
+    text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
     writer.writerow(["name", "value", "count"])
     writer.writerows((name, repr(value).replace(".", ",") if comma else value, count) for name, value, count in rows)
@@ -158,10 +159,8 @@ ROWS = [["x", "y"], [1, 2], [3, 4], [5, 6]]
 
 
 def test_sheets(tmp_path):
-    assert farina.read_table(write_workbook(tmp_path / "a.xlsx", {"Notes": [["Read me"]], "Data": ROWS})).shape == (
-        3,
-        2,
-    )
+    one = write_workbook(tmp_path / "a.xlsx", {"Notes": [["Read me"]], "Data": ROWS})
+    assert farina.read_table(one).shape == (3, 2)
     two = write_workbook(tmp_path / "b.XLSX", {"One": ROWS, "Two": [*ROWS, [7, 8]]})
     with pytest.raises(FarinaError, match=r"'One', 'Two'.*--sheet"):
         farina.read_table(two)
@@ -291,3 +290,15 @@ def test_real_files_in_detail():
 def test_a_header_of_two_lines_above_a_table_that_pandas_reads_in_parallel(read):
     frame = read('Trial 3\n"mass\n(g)",n\n' + "1.25,1234567\n" * 900_000)
     assert (list(frame.columns), len(frame), frame.n.min()) == (["mass (g)", "n"], 900_000, 1234567)
+
+
+def test_a_typo_far_down_a_large_file_is_named_without_a_warning_from_pandas(read, recwarn):
+    with pytest.raises(FarinaError, match=r"row 600002, column 'x': 'O\.5' is not a number"):
+        read("x,n\n" + "1.5,1\n" * 600_000 + "O.5,1\n")
+    assert not [warning for warning in recwarn if warning.category is pd.errors.DtypeWarning]
+
+
+def test_reading_leaves_the_callers_own_warnings_from_pandas_alone(read, tmp_path, recwarn):
+    read("x,n\n" + "1.5,1\n" * 600_000 + "O.5,1\n", columns=["n"])
+    pd.read_csv(tmp_path / "t.csv")
+    assert [warning.category for warning in recwarn] == [pd.errors.DtypeWarning]

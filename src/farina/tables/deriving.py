@@ -4,6 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -24,54 +25,95 @@ _OPERATORS = {
 }
 _NODES = (ast.Expression, ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Load, ast.Constant, *_OPERATORS)
 _HELP = "Use numbers, column names (in `backticks` if they hold spaces), + - * / ^, pi, sqrt, exp, ln, log10 and abs."
+_BACKTICKED = re.compile(r"`([^`]*)`")
+_MAX_CHARACTERS = 1000
+_MAX_NODES = 600
+_MAX_CONSTANT = 1e300
+_QUOTED_LENGTH = 80
 
 
-def _parse(formula: str, columns: Sequence[str]) -> tuple[ast.expr, dict[str, str]]:
-    """The formula's tree, and the column behind each of its names."""
-    quoted = re.findall(r"`([^`]*)`", formula)
-    source = re.sub(r"`([^`]*)`", lambda match: f" _{quoted.index(match[1])} ", formula).replace("^", "**")
-    try:
-        tree = ast.parse(source.strip()[:1001], mode="eval")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise FarinaError(f"The formula '{formula[:80]}' cannot be read. {_HELP}") from None
-    nodes = list(ast.walk(tree))
-    calls = [node for node in nodes if isinstance(node, ast.Call)]
-    if (
-        len(source) > 1000
-        or len(nodes) > 600
-        or not all(isinstance(node, _NODES) for node in nodes)
-        or any(getattr(call.func, "id", "") not in _FUNCTIONS or len(call.args) != 1 for call in calls)
-        or any(
-            isinstance(node, ast.Constant) and not (isinstance(node.value, int | float) and abs(node.value) < 1e300)
-            for node in nodes
-        )
-    ):
-        raise FarinaError(f"The formula '{formula[:80]}' is too long or is not plain arithmetic. {_HELP}")
-    aliases, names = {f"_{k}": name for k, name in enumerate(quoted)}, {}
-    for node in nodes:
-        if isinstance(node, ast.Constant):
-            node.value = np.float64(
-                ast.literal_eval(node)
-            )  # so that a huge power overflows instead of growing for ever
-        elif isinstance(node, ast.Name) and node.id != "pi" and all(node is not call.func for call in calls):
-            try:
-                names[node.id] = resolve(aliases.get(node.id, node.id), columns)
-            except FarinaError as error:
-                raise FarinaError(f"In the formula '{formula[:80]}', {error}") from None
-    if not names:
-        raise FarinaError(f"The formula '{formula[:80]}' uses no column.")
-    return tree.body, names
+@dataclass(frozen=True)
+class _Parsed:
+    tree: ast.expr
+    columns: dict[str, str]
+    """The column behind each of the tree's variables."""
 
 
 def columns_in(formula: str, columns: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(_parse(formula, columns)[1].values()))
+    """Those of `columns` that the formula uses, each once. A formula that cannot be used is an error."""
+    used = _parse(formula, columns).columns.values()
+    return list(dict.fromkeys(used))
 
 
 def evaluate(formula: str, columns: Mapping[str, Any]) -> Any:
-    tree, names = _parse(formula, list(columns))
-    values = {"pi": np.float64(np.pi), **{name: columns[column] for name, column in names.items()}}
+    """The formula's value for each row.
+
+    Parameters
+    ----------
+    formula
+        Arithmetic on column names, such as "sqrt(length * `seed width`)".
+    columns
+        An array for each name: of numbers, or of the symbols with which exports trace a model.
+    """
+    parsed = _parse(formula, list(columns))
+    variables = {variable: columns[column] for variable, column in parsed.columns.items()}
+    variables["pi"] = np.float64(np.pi)
     try:
         with np.errstate(all="ignore"):
-            return SimpleEval(_OPERATORS, _FUNCTIONS, values).eval(formula, tree)
+            return SimpleEval(_OPERATORS, _FUNCTIONS, variables).eval(formula, parsed.tree)
     except InvalidExpression as error:
-        raise FarinaError(f"The formula '{formula[:80]}' failed: {error}") from None
+        raise FarinaError(f"The formula {_quoted(formula)} failed: {error}") from None
+
+
+def _quoted(formula: str) -> str:
+    return f"'{formula[:_QUOTED_LENGTH]}'"
+
+
+def _parse(formula: str, columns: Sequence[str]) -> _Parsed:
+    source, aliases = _as_python(formula)
+    try:
+        tree = ast.parse(source.strip()[: _MAX_CHARACTERS + 1], mode="eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise FarinaError(f"The formula {_quoted(formula)} cannot be read. {_HELP}") from None
+    nodes = list(ast.walk(tree))
+    too_long = len(source) > _MAX_CHARACTERS or len(nodes) > _MAX_NODES
+    if too_long or not all(map(_is_arithmetic, nodes)):
+        raise FarinaError(f"The formula {_quoted(formula)} is too long or is not plain arithmetic. {_HELP}")
+    _make_constants_floats(nodes)
+    try:
+        used = {variable: resolve(aliases.get(variable, variable), columns) for variable in _variables(nodes)}
+    except FarinaError as error:
+        raise FarinaError(f"In the formula {_quoted(formula)}, {error}") from None
+    if not used:
+        raise FarinaError(f"The formula {_quoted(formula)} uses no column.")
+    return _Parsed(tree.body, used)
+
+
+def _as_python(formula: str) -> tuple[str, dict[str, str]]:
+    """The formula in Python's syntax, and the name behind each alias that replaces one in backticks."""
+    names = _BACKTICKED.findall(formula)
+    aliases = {f"_{k}": name for k, name in enumerate(names)}
+    source = _BACKTICKED.sub(lambda match: f" _{names.index(match[1])} ", formula)
+    return source.replace("^", "**"), aliases
+
+
+def _is_arithmetic(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return isinstance(node.func, ast.Name) and node.func.id in _FUNCTIONS and len(node.args) == 1
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, int | float) and abs(node.value) < _MAX_CONSTANT
+    return isinstance(node, _NODES)
+
+
+def _make_constants_floats(nodes: list[ast.AST]) -> None:
+    """So that a huge power overflows instead of growing for ever."""
+    for node in nodes:
+        if isinstance(node, ast.Constant):
+            node.value = np.float64(ast.literal_eval(node))
+
+
+def _variables(nodes: list[ast.AST]) -> list[str]:
+    """The names that are neither a called function nor pi."""
+    functions = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
+    return [name for name in names if name != "pi"]

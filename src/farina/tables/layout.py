@@ -1,165 +1,200 @@
-"""Finding the table within a grid: its header, its units, and the rows below it that are not data."""
+"""Finding the header among a grid's first rows: the columns' names, their units, and where the data begin."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
-
-import pandas as pd
 
 from farina.errors import FarinaError, listing
-from farina.tables.names import is_unit, tidy, unit_in
-from farina.tables.numerals import MISSING, format_number, is_number_like
+from farina.tables.grid import Row
+from farina.tables.names import is_unit, unit_in
+from farina.tables.numerals import Cell, as_text, is_missing, is_number_like
 
-_CODE = re.compile(r"[A-Za-z]\d{1,2}")
-_TOTAL = r"(grand |overall )?(totals?|sum|means?|averages?|avg)"
-_SUMMARY = re.compile(
-    rf"({_TOTAL}|s\.?d\.?|s\.?e\.?m?|st\.? ?dev|std|cv ?%?|lsd|min(imum)?|max(imum)?|median|n):?", re.I
-)
-_REMARK = re.compile(r"[#*†`]|(notes?|source)\b|[-=_ ]{3,}$", re.I)
-Row = list[Any]
+_CODE = re.compile(r"[A-Za-z]\d{1,2}")  # such as X1
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_DASHES = {"", "-", "–", "[-]", "(-)"}
+_NO_UNIT = {"", "-", "–", "1"}
+_FULL_SHARE = 0.75  # of the fullest row's cells, which a row of the table has at least
+_SAMPLED_ROWS = 20
+_MERIT_OF_OTHER_CELL = 0.01  # a number or a repeat, where a distinct word has 1
+_PENALTY_FOR_CODES = 0.5
+_REPEATS_SHOWN = 4
 
 
-@dataclass
+@dataclass(frozen=True)
 class Header:
     names: list[str]
     """Empty where a column has no name."""
     units: list[str]
     first_data_row: int
+    """Counted from 0."""
     notes: list[str]
 
 
+def find_header(head: list[Row]) -> Header:
+    """The header of a table whose first rows are `head`. Titles may stand above it, and units below it."""
+    rows, row_numbers = _filled_rows(head)
+    numeric = _numeric_columns(rows)
+    at = _names_row(rows, numeric)
+    if not _words(rows[at]):
+        raise FarinaError(f"row {row_numbers[at]} holds only numbers. Add a row of column names above it.")
+    names = _texts(rows[at])
+    notes = []
+    if at > 0:
+        notes.append(f"The header is row {row_numbers[at]}; the rows above it are not data.")
+        upper = rows[at - 1]
+        is_adjacent = row_numbers[at - 1] + 1 == row_numbers[at]
+        if is_adjacent and _filled(upper) > 1 and not _tables_side_by_side(rows, at):
+            names = _join_upper_row(names, _texts(upper))
+    units = [unit_in(name) for name in names]
+    if at + 1 < len(rows) and _is_units_row(rows[at + 1], numeric):
+        at += 1
+        names, units = _join_units_row(names, units, _texts(rows[at]))
+        notes.append(f"Row {row_numbers[at]} holds units.")
+    _refuse_repeats(names)
+    return Header(names, units, first_data_row=row_numbers[at], notes=notes)
+
+
 def _filled(row: Row) -> int:
-    return sum(cell != "" for cell in row)
+    return len(row) - row.count("")
 
 
 def _words(row: Row) -> list[str]:
-    return [cell for cell in row if cell != "" and not is_number_like(cell)]
+    return [cell for cell in row if isinstance(cell, str) and cell and not is_number_like(cell)]
 
 
 def _texts(row: Row) -> list[str]:
-    return [format_number(cell) if isinstance(cell, float) else cell for cell in row]
+    return [as_text(cell) for cell in row]
+
+
+def _has_value(cell: Cell) -> bool:
+    return not is_missing(str(cell))
+
+
+def _filled_rows(head: list[Row]) -> tuple[list[Row], list[int]]:
+    """The rows that are not blank, padded to one width, and their numbers in the file, from 1."""
+    width = max(map(len, head), default=0)
+    rows = []
+    row_numbers = []
+    for number, row in enumerate(head, 1):
+        if _filled(row):
+            rows.append(row + [""] * (width - len(row)))
+            row_numbers.append(number)
+    if not rows:
+        raise FarinaError("it is empty.")
+    return rows, row_numbers
 
 
 def _numeric_columns(rows: list[Row]) -> list[int]:
-    late = rows[len(rows) // 2 :][:20]
-    numbers = Counter(k for row in late for k, cell in enumerate(row) if is_number_like(cell))
-    filled = Counter(k for row in late for k, cell in enumerate(row) if cell != "" and str(cell).lower() not in MISSING)
-    return [k for k in numbers if numbers[k] * 2 >= filled[k]]
+    """The columns that hold mostly numbers, judged from rows well below any titles."""
+    middle = len(rows) // 2
+    numeric = []
+    for k, cells in enumerate(zip(*rows[middle : middle + _SAMPLED_ROWS], strict=True)):
+        numbers = sum(map(is_number_like, cells))
+        if numbers and numbers * 2 >= sum(map(_has_value, cells)):
+            numeric.append(k)
+    return numeric
+
+
+def _first_data_row(rows: list[Row], numeric: list[int]) -> int:
+    """The first full row of numbers or, in a table without numbers, the row after the first full one."""
+    enough = _FULL_SHARE * max(map(_filled, rows))
+    full_rows = [k for k, row in enumerate(rows) if _filled(row) >= enough]
+    for k in full_rows:
+        cells = [rows[k][column] for column in numeric]
+        if sum(map(is_number_like, cells)) * 2 > _filled(cells):
+            return k
+    return full_rows[0] + 1
+
+
+def _names_row(rows: list[Row], numeric: list[int]) -> int:
+    """Of the wide rows above the data, the one that is most like a row of names."""
+    first_data = _first_data_row(rows, numeric)
+    data_row = min(first_data, len(rows) - 1)
+    wide = [k for k in range(first_data) if _filled(rows[k]) * 2 > _filled(rows[data_row])]
+    if not wide:  # then the first row of numbers holds the names, as in spectra
+        return data_row
+    best = max(wide, key=lambda k: _merit_as_names(rows[k]))
+    while best - 1 in wide and _is_units_row(rows[best], numeric) and all(map(is_unit, _words(rows[best]))):
+        best -= 1
+    return best
+
+
+def _merit_as_names(row: Row) -> float:
+    """Distinct words count. In a tie, a row of nothing but codes or nothing but units loses."""
+    words = _words(row)
+    distinct = len(set(words))
+    merit = distinct + (_filled(row) - distinct) * _MERIT_OF_OTHER_CELL
+    if len(words) > 1 and (all(map(_CODE.fullmatch, words)) or all(map(is_unit, words))):
+        merit -= _PENALTY_FOR_CODES
+    return merit
+
+
+def _is_measurement(cell: Cell) -> bool:
+    """A number, but not one of the units that look like numbers, such as 1 or 100 g/kg."""
+    if not isinstance(cell, str):
+        return True
+    if not is_number_like(cell):
+        return False
+    is_ratio = "/" in cell and is_unit(cell)
+    return cell != "1" and not is_ratio
 
 
 def _is_units_row(row: Row, numeric: list[int]) -> bool:
-    if set(row) <= {"", "-", "–", "[-]", "(-)"}:
+    """Whether the row holds only dashes, or holds words where the other rows hold numbers."""
+    if set(row) <= _DASHES:
         return True
-    cells = [row[k] for k in numeric if row[k] != "" and str(row[k]).lower() not in MISSING]
-    if not cells or any(
-        is_number_like(cell) and not (cell == "1" or (is_unit(str(cell)) and "/" in cell)) for cell in cells
-    ):
+    cells = [row[k] for k in numeric if _has_value(row[k])]
+    if any(map(_is_measurement, cells)):
         return False
-    return (
-        all(map(isinstance, cells, [str] * len(cells)))
-        and len(_words(cells)) * 2 > len(cells)
-        and (sum(map(is_unit, cells)) * 2 >= len(cells) or len(cells) > 1)
-    )
+    if len(_words(cells)) * 2 <= len(cells):
+        return False
+    return len(cells) > 1 or is_unit(as_text(cells[0]))  # one word alone may be a typo in the first row of data
 
 
-def _header_merit(row: Row) -> float:
-    words = _words(row)
-    minor = len(words) > 1 and (all(map(_CODE.fullmatch, words)) or all(map(is_unit, words)))
-    return len(set(words)) + (_filled(row) - len(set(words))) * 0.01 - 0.5 * minor
+def _tables_side_by_side(rows: list[Row], names_row: int) -> bool:
+    """Whether names repeat, and a blank column stands among them."""
+    names = _texts(rows[names_row])
+    named = [k for k, name in enumerate(names) if name]
+    if len({names[k] for k in named}) == len(named):
+        return False
+    top_rows = rows[names_row : names_row + 3]
+    return any(all(row[k] == "" for row in top_rows) for k in range(named[0], named[-1]))
 
 
 def _join_upper_row(names: list[str], upper: list[str]) -> list[str]:
     """A two-row header: the upper row names the blanks, and tells repeated names apart."""
-    counts, joined, group = Counter(names), [], ""
+    counts = Counter(names)
+    joined = []
+    group = ""
     for name, above in zip(names, upper, strict=True):
-        group = above or group
-        joined.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or above)
+        group = above or group  # a heading reaches to the next one
+        if not name:
+            joined.append(above)
+        elif counts[name] > 1:
+            joined.append(f"{group} {name}".strip())
+        else:
+            joined.append(name)
     return joined
 
 
-def find_header(head: list[Row]) -> Header:
-    width = max(map(len, head), default=0)
-    numbered = [(k, row + [""] * (width - len(row))) for k, row in enumerate(head) if _filled(row)]
-    if not numbered:
-        raise FarinaError("it is empty.")
-    rows = [row for _, row in numbered]
-    numeric, fullest = _numeric_columns(rows), max(map(_filled, rows))
+def _join_units_row(names: list[str], units: list[str], below: list[str]) -> tuple[list[str], list[str]]:
+    """The names and units, given the row below the names. Where a name is lacking, that row supplies it."""
+    names = names.copy()
+    units = units.copy()
+    for k, text in enumerate(below):
+        if _BRACKETED.fullmatch(text):
+            text = text[1:-1]
+        if not names[k]:
+            names[k] = text
+        elif text not in _NO_UNIT:
+            units[k] = text
+    return names, units
 
-    def is_data(row: Row) -> bool:
-        cells = [row[k] for k in numeric if row[k] != ""]
-        return _filled(row) >= 0.75 * fullest and sum(map(is_number_like, cells)) * 2 > len(cells)
 
-    first_full = next(k for k, row in enumerate(rows) if _filled(row) >= 0.75 * fullest)
-    first_data = next((k for k, row in enumerate(rows) if is_data(row)), first_full + 1)
-    wide = [k for k in range(first_data) if _filled(rows[k]) * 2 > _filled(rows[min(first_data, len(rows) - 1)])]
-    # With nothing wide above the first row of numbers, those numbers are the names, as in spectra.
-    at = max(wide, key=lambda k: _header_merit(rows[k])) if wide else min(first_data, len(rows) - 1)
-    while at - 1 in wide and _is_units_row(rows[at], numeric) and all(map(is_unit, _words(rows[at]))):
-        at -= 1
-    if not _words(rows[at]):
-        raise FarinaError(f"row {numbered[at][0] + 1} holds only numbers. Add a row of column names above it.")
-    names, notes = _texts(rows[at]), []
-    named = [k for k, name in enumerate(names) if name]
-    side_by_side = len({names[k] for k in named}) < len(named) and any(
-        all(row[k] == "" for row in rows[at : at + 3]) for k in range(named[0], named[-1])
-    )
-    if at and numbered[at - 1][0] + 1 == numbered[at][0] and _filled(rows[at - 1]) > 1 and not side_by_side:
-        names = _join_upper_row(names, _texts(rows[at - 1]))
-    if at:
-        notes.append(f"The header is row {numbered[at][0] + 1}; the rows above it are not data.")
-    units = [unit_in(name) for name in names]
-    if at + 1 < len(rows) and _is_units_row(rows[at + 1], numeric):
-        at += 1
-        below = [text[1:-1] if re.fullmatch(r"[(\[].*[)\]]", text) else text for text in _texts(rows[at])]
-        units = [
-            text if name and text not in ("", "-", "–", "1") else unit
-            for name, text, unit in zip(names, below, units, strict=True)
-        ]
-        names = [name or text for name, text in zip(names, below, strict=True)]
-        notes.append(f"Row {numbered[at][0] + 1} holds units.")
+def _refuse_repeats(names: list[str]) -> None:
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
     if repeated:
         raise FarinaError(
-            f"the header repeats {listing(repeated, 4)}. Give each column its own name or, if several tables "
-            "stand side by side, choose one with --range (study setting 'range'), such as B5:E40."
+            f"the header repeats {listing(repeated, _REPEATS_SHOWN)}. Give each column its own name or, if several "
+            "tables stand side by side, choose one with --range (study setting 'range'), such as B5:E40."
         )
-    return Header(names, units, numbered[at][0] + 1, notes)
-
-
-def drop_non_data(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Without blank rows, remarks, and summary rows or footnotes at the end."""
-    present = cells.notna()
-    for column in cells.columns[cells.dtypes == "object"]:
-        present[column] &= ~cells[column].isin([cell for cell in cells[column].unique() if not str(cell).strip()])
-    counts = present.sum(axis=1)
-    kept = counts.index[counts > 0]
-
-    def label(row: int) -> str:
-        return tidy(str(cells.loc[row][present.loc[row]].iloc[0]))
-
-    dropped = []
-    if cells.shape[1] > 1 and cells.dtypes.iloc[0] == "object":
-        leading = cells.iloc[:, 0][present.iloc[:, 0]]
-        marked = [text for text in leading.unique() if isinstance(text, str) and _REMARK.match(text)]
-        dropped = [r for r in leading.index[leading.isin(marked)] if counts[r] == 1 or set(label(r)) <= set("-=_ ")]
-    rest = kept.difference(dropped)
-    end = len(rest)
-    while end > 1 and len(rest) - end < 20:
-        text = label(rest[end - 1])
-        footnote = counts[rest[end - 1]] == 1 and cells.shape[1] > 2 and text.count(" ") > 2
-        if not (footnote or _SUMMARY.fullmatch(text)):
-            break
-        end -= 1
-    tail = list(rest[end:])
-    # A last treatment that merely happens to be called N, SD or Max is data.
-    totals = [row for row in tail if re.fullmatch(_TOTAL + ":?", label(row), re.I)]
-    if totals:
-        column = present.loc[totals[0]].idxmax()
-        totals = [] if (cells.loc[rest[:end], column] == cells.loc[totals[0], column]).any() else totals
-    dropped += [row for row in tail if (totals and row >= totals[0]) or not _SUMMARY.fullmatch(label(row))]
-    notes += [
-        f"Row {row + 1} ('{label(row)[:40]}') is a remark or a summary, not data." for row in sorted(dropped)[:20]
-    ]
-    rest = kept.difference(dropped)
-    return cells if len(rest) == len(cells) else cells.loc[rest]

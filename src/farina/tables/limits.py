@@ -13,11 +13,13 @@ MAX_LEVELS = 300
 
 
 def refuse_above(limit: int, size: int, what: str, advice: str = "Use a part of it.") -> None:
+    """Raise an error if `size` is above `limit`. `what` is the thing counted, in the plural."""
     if size > limit:
         raise FarinaError(f"it has {size:,} {what}, and the limit is {limit:,}. {advice}")
 
 
 def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
+    """Raise an error if a table has too many rows, columns or cells."""
     refuse_above(MAX_ROWS, rows, "rows")
     refuse_above(MAX_COLUMNS, columns, "columns")
     refuse_above(max_cells, rows * columns, "cells")

@@ -13,48 +13,82 @@ _UNIT = re.compile(
     r"|years?|rpm|pp[mb]|bar|psi|c|f|k|t|ha|cp|bu|fu|rvu|m?au|brix|deg ?[cf]|count|cfu)[23²³]?([ .·*].{1,14})?",
     re.IGNORECASE,
 )
+_LONGEST_UNIT = 39
+_LONGEST_NAME_WITH_UNIT = 199  # bounds the time that the pattern can take
+_LONGEST_FILE_NAME = 60
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+    """`text` without invisible characters, and with single spaces between its words."""
+    visible = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(visible.split())
 
 
 def name_key(text: str) -> str:
+    """What all spellings of a name share, whatever their case and spacing."""
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 def is_unit(text: str) -> bool:
-    return len(text) < 40 and _UNIT.fullmatch(text) is not None
+    return len(text) <= _LONGEST_UNIT and _UNIT.fullmatch(text) is not None
 
 
-def _split(name: str) -> tuple[str, str]:
-    match = _BRACKETED.fullmatch(name.replace("（", "(").replace("）", ")")) if len(name) < 200 else None
-    return (match[1], match[2].strip()) if match and match[1] else (name, "")
+def _split_off_unit(name: str) -> tuple[str, str]:
+    """'mass (g)' as ('mass', 'g'). A name without a unit stays whole."""
+    if len(name) > _LONGEST_NAME_WITH_UNIT:
+        return name, ""
+    match = _BRACKETED.fullmatch(name.replace("（", "(").replace("）", ")"))
+    if match is None:
+        return name, ""
+    stem = match[1]
+    unit = match[2].strip()
+    if stem and is_unit(unit):
+        return stem, unit
+    return name, ""
 
 
 def unit_in(name: str) -> str:
-    unit = _split(name)[1]
-    return unit if is_unit(unit) else ""
+    """The unit in brackets at the end of a name, or ''."""
+    _, unit = _split_off_unit(name)
+    return unit
 
 
 def _word_key(name: str) -> str:
     return name_key(name.replace("_", " "))
 
 
+def _equal_but_for_one_unit(wanted: str, names: Sequence[str]) -> list[str]:
+    wanted_stem, _ = _split_off_unit(wanted)
+    key = _word_key(wanted)
+    key_without_unit = _word_key(wanted_stem)
+    matches = []
+    for name in names:
+        stem, unit = _split_off_unit(name)
+        # Only one of the two may lose its unit: 'mass (g)' is not 'mass (kg)'.
+        expected = key if unit else key_without_unit
+        if _word_key(stem) == expected:
+            matches.append(name)
+    return matches
+
+
 def find_name(wanted: str, names: Sequence[str]) -> str | None:
-    """The one name that equals `wanted` but for case, spaces, or a unit that only one of the two has."""
+    """The one of `names` that equals `wanted` but for case, spaces, or a unit that only one of the two has.
+
+    None if there is no such name. Several are an error.
+    """
     if wanted in names:
         return wanted
-    key, stem = _word_key(wanted), _word_key(_split(wanted)[0] if unit_in(wanted) else wanted)
-    matches = [name for name in names if _word_key(name) == key] or [
-        name for name in names if (_word_key(_split(name)[0]) == key if unit_in(name) else _word_key(name) == stem)
-    ]
+    key = _word_key(wanted)
+    matches = [name for name in names if _word_key(name) == key]
+    if not matches:
+        matches = _equal_but_for_one_unit(wanted, names)
     if len(matches) > 1:
         raise FarinaError(f"'{wanted}' could be any of {listing(matches)}. Give the name exactly.")
     return matches[0] if matches else None
 
 
 def resolve(wanted: str, names: Sequence[str], what: str = "column") -> str:
+    """As `find_name`, but no match is an error, which calls the missing thing a `what`."""
     found = find_name(wanted, names)
     if found is None:
         raise FarinaError(f"there is no {what} '{wanted}'. {suggestion(wanted, names)}")
@@ -63,4 +97,5 @@ def resolve(wanted: str, names: Sequence[str], what: str = "column") -> str:
 
 def file_name(text: str) -> str:
     """`text` reduced to letters, digits, hyphens and underscores."""
-    return re.sub(r"[^\w-]+", "_", tidy(text))[:60].strip("_") or "_"
+    safe = re.sub(r"[^\w-]+", "_", tidy(text))
+    return safe[:_LONGEST_FILE_NAME].strip("_") or "_"

@@ -9,6 +9,9 @@ from typing import Literal, NamedTuple
 from farina.tables.names import is_unit
 
 Mark = Literal["point", "comma"]
+Cell = str | float
+"""Tidy text ('' for a blank), or a float where the file says that the cell is a number."""
+
 MISSING = {"na", "n/a", "n.a.", "nan", "null", "-", "--", "–", "—", ".", "?", "missing", "#n/a", "#na"}
 SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _CELL = re.compile(
@@ -26,6 +29,9 @@ _STAND_IN = re.compile(
     r"|n\.? ?d\.?|<? ?lo[dq]|<? ?b?dl|tr(ace)?\.?|not detected|#[a-z/0]+[!?]"
 )
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
+_THOUSANDS_MARKS: dict[Mark, re.Pattern[str]] = {"point": re.compile("[,' ]"), "comma": re.compile("[.' ]")}
+_KEPT_AS_WRITTEN = "²³¹⁰⁴⁵⁶⁷⁸⁹ºµ"
+_LONGEST_NUMERAL = 80
 
 
 class Numeral(NamedTuple):
@@ -39,34 +45,61 @@ class Numeral(NamedTuple):
 
     @property
     def clue(self) -> Mark | None:
-        return "point" if math.isnan(self.comma) else "comma" if math.isnan(self.point) else None
+        """The decimal mark that must be meant, if only one can be."""
+        if math.isnan(self.comma):
+            return "point"
+        if math.isnan(self.point):
+            return "comma"
+        return None
 
 
 @lru_cache(maxsize=4096)  # the first rows are looked at several times
 def parse_numeral(text: str) -> Numeral | None:
-    if len(text) > 80:
+    """The number in a text such as `1,234.5`, `<0.05`, `12 %` or `3.1 ± 0.2a`; None if it holds none."""
+    if len(text) > _LONGEST_NUMERAL:
         return None
-    if not text.isascii():  # full-width digits become plain ones; a superscript footnote mark must not
-        text = "".join(c if c in "²³¹⁰⁴⁵⁶⁷⁸⁹ºµ" else unicodedata.normalize("NFKC", c) for c in text).translate(_SIGNS)
-    match = _CELL.fullmatch(text)
-    if match is None:
+    if not text.isascii():
+        text = _with_plain_characters(text)
+    parts = _CELL.fullmatch(text)
+    if parts is None:
         return None
-    unit = match["unit"] or ""
-    if unit and not (is_unit(unit) and unit[0] not in "-([" and (match["gap"] or len(unit) > 1 or unit in "%g°")):
+    unit = parts["unit"] or ""
+    if unit and not _can_follow_number(unit, after_space=bool(parts["gap"])):
         return None
-    values = []
-    for mark, form in _FORMS.items():
-        if form.fullmatch(match["digits"]):
-            digits = re.sub("[,' ]" if mark == "point" else "[.' ]", "", match["digits"]).replace(",", ".")
-            values.append(float(match["sign"] + digits + (match["power"] or "")))
-        else:
-            values.append(math.nan)
-    if all(map(math.isnan, values)):
+    point = _value(parts, "point")
+    comma = _value(parts, "comma")
+    if math.isnan(point) and math.isnan(comma):
         return None
-    return Numeral(values[0], values[1], unit, bool(match["limit"]), bool(match["spread"]))
+    return Numeral(point, comma, unit, bool(parts["limit"]), bool(parts["spread"]))
+
+
+def _with_plain_characters(text: str) -> str:
+    """Full-width digits become plain ones; a superscript footnote mark must not."""
+    characters = (c if c in _KEPT_AS_WRITTEN else unicodedata.normalize("NFKC", c) for c in text)
+    return "".join(characters).translate(_SIGNS)
+
+
+def _can_follow_number(unit: str, *, after_space: bool) -> bool:
+    if not is_unit(unit) or unit[0] in "-([":
+        return False
+    # One letter right after the digits, as in 2C, is more often part of a label.
+    return after_space or len(unit) > 1 or unit in "%g°"
+
+
+def _value(parts: re.Match[str], mark: Mark) -> float:
+    if not _FORMS[mark].fullmatch(parts["digits"]):
+        return math.nan
+    digits = _THOUSANDS_MARKS[mark].sub("", parts["digits"]).replace(",", ".")
+    return float(parts["sign"] + digits + (parts["power"] or ""))
+
+
+def is_missing(text: str) -> bool:
+    """Whether the text is blank, or a usual way to say 'not measured'."""
+    return not text or text.lower() in MISSING
 
 
 def stands_for_number(text: str) -> bool:
+    """Whether the text is no number, but of a kind that people write among numbers, such as `n.d.` or `>100`."""
     return _STAND_IN.fullmatch(text.lower()) is not None
 
 
@@ -78,4 +111,10 @@ def is_number_like(cell: object) -> bool:
 
 def format_number(value: float) -> str:
     """The shortest text that reads back as the same number."""
-    return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
+    if math.isnan(value):
+        return ""
+    return repr(value + 0.0).removesuffix(".0")  # the sum turns -0 into 0
+
+
+def as_text(cell: Cell) -> str:
+    return format_number(cell) if isinstance(cell, float) else str(cell)

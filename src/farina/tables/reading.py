@@ -1,10 +1,9 @@
 """The one table reader, behind `check`, `run`, `predict` and `read_table`."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,14 +16,16 @@ from farina.errors import FarinaError, all_problems
 from farina.records import Indices
 from farina.study import Reading
 from farina.tables.columns import Cells
-from farina.tables.layout import Header, drop_non_data, find_header
+from farina.tables.dates import SECONDS_PER_DAY
+from farina.tables.grid import Grid, PlainColumns
+from farina.tables.layout import Header, find_header
 from farina.tables.names import resolve, tidy
 from farina.tables.numerals import Mark, parse_numeral
-from farina.tables.sources import HEAD_ROWS, Grid, open_grid
+from farina.tables.remarks import drop_non_data
+from farina.tables.sources import open_grid
+from farina.tables.text_files import find_plain_columns
 
-_PLAIN = {
-    mark: re.compile(rf"-?(0|[1-9]\d*)({sign}\d+)?([eE][-+]?\d+)?") for mark, sign in (("point", r"\."), ("comma", ","))
-}
+_NO_ROWS = "it has a header but no rows."
 
 
 @dataclass
@@ -32,110 +33,132 @@ class Sheet:
     """A table as understood. A cell that is not understood matters only if its column is used."""
 
     source: str
+    """What messages call the table."""
     columns: dict[str, Cells]
     file_rows: Indices
     """Where each row stands in the file, counted as a spreadsheet does."""
     notes: list[str]
+    """What was assumed in reading it."""
 
     def find(self, name: str) -> Cells:
+        """The column that `name` means, whatever its case, spaces or unit."""
+        if name in self.columns:
+            return self.columns[name]
         try:
-            return self.columns[name if name in self.columns else resolve(name, list(self.columns))]
+            return self.columns[resolve(name, list(self.columns))]
         except FarinaError as error:
             raise FarinaError(f"{self.source}: {error}") from None
 
     def describe(self, position: int, column: str, fault: str) -> str:
+        """A fault with its place in the file. `position` counts the data rows from 0."""
         return f"row {self.file_rows[position]}, column '{column}': {fault}"
 
     def problems(self, columns: Iterable[Cells]) -> list[str]:
-        faults = [(k, cells.name, fault) for cells in columns for k, fault in cells.values.faults]
-        return [self.describe(*fault) for fault in sorted(faults, key=lambda fault: fault[0])]
+        """Each cell of `columns` that cannot be understood, described in the order of the rows."""
+        faults = [(fault, cells.name) for cells in columns for fault in cells.values.faults]
+        faults.sort(key=lambda pair: pair[0].position)
+        return [self.describe(fault.position, column, fault.message) for fault, column in faults]
 
     def frame(self, categories: Sequence[str] = ()) -> pd.DataFrame:
-        """Numbers as floats, dates as dates, and the rest, columns with faults included, as text."""
+        """Numbers as floats, dates as dates, and the rest as text: `categories` and columns with faults too."""
         labelled = {self.find(name).name for name in categories}
         data: dict[str, Any] = {}
         for name, cells in self.columns.items():
             if cells.kind == "category" or name in labelled or cells.values.faults:
-                data[name] = pd.Series([label or None for label in cells.labels()[0]], dtype="str")
+                data[name] = pd.Series([label or None for label in cells.labels().texts], dtype="str")
             elif cells.kind == "date":
-                data[name] = pd.to_datetime(np.round(cells.values.numbers * 86400), unit="s")
+                data[name] = pd.to_datetime(np.round(cells.values.numbers * SECONDS_PER_DAY), unit="s")
             else:
                 data[name] = cells.values.numbers
         frame = pd.DataFrame(data)
-        units = {name: c.values.unit if c.kind == "number" else c.unit for name, c in self.columns.items()}
-        frame.attrs = {"units": {name: unit for name, unit in units.items() if unit}, "notes": self.notes}
+        frame.attrs = {"units": self._units(), "notes": self.notes}
         return frame
 
+    def _units(self) -> dict[str, str]:
+        units = {}
+        for name, cells in self.columns.items():
+            unit = cells.values.unit if cells.kind == "number" else cells.unit
+            if unit:
+                units[name] = unit
+        return units
 
-def _plain_columns(grid: Grid, first: int, options: Reading) -> tuple[set[int], Mark, bool]:
-    """Columns of a large text file that pandas may parse itself, which is many times faster.
 
-    Also their decimal mark, and whether they show it.
+def read_table(
+    path: str | PathLike[str], columns: Sequence[str] | None = None, categories: Sequence[str] = (), **options: Any
+) -> pd.DataFrame:
+    """Read a table as `farina check` does.
+
+    The header is found below any titles, and remarks and summary rows are left out. What the file leaves open is
+    never guessed: the error names the option that settles it.
+
+    Parameters
+    ----------
+    path : str or path
+        A text file (CSV, or separated by semicolons, tabs, bars or spaces) or a workbook (xlsx, xlsm, xlsb, xls, ods).
+    columns : list of str, optional
+        The columns to keep, in this order; by default all. Case, spaces and a unit in brackets need not match.
+    categories : list of str, optional
+        Columns to read as labels even if they hold numbers.
+    **options
+        The reading settings of a study:
+
+        sheet : str
+            The workbook's sheet, if several hold a table.
+        range : str
+            The cells that hold the table, header included, such as "B5:E40".
+        encoding : str
+            A text file's encoding, such as "cp1250".
+        decimal : {"point", "comma"}
+            The decimal mark.
+        dates : {"day_first", "month_first"}
+            How to read 01/02/2024.
+        missing_values : list of str
+            Further texts that mean 'not measured', such as "n.d.".
+        below_limit : {"zero", "half", "limit", "missing"}
+            What a cell such as <0.05 stands for.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Numbers as floats, dates as dates and the rest as text. `attrs["units"]` maps columns to their units, and
+        `attrs["notes"]` lists what was assumed.
+
+    Raises
+    ------
+    FarinaError
+        If the file cannot be read, or a cell among the numbers of `columns` cannot be understood.
+
+    Examples
+    --------
+    >>> import farina
+    >>> table = farina.read_table("flatbread.csv", columns=["time", "conductivity"])
+    >>> table.shape
+    (54, 2)
     """
-    rows = grid.head[first:]
-    if grid.separator is None or options.missing_values or (len(grid.head) < HEAD_ROWS and sum(map(len, rows)) < 5000):
-        return set(), "point", False
-    clues = {n.clue for row in rows[:10] for cell in row[:100] if (n := parse_numeral(cell)) and n.clue}
-    mark = options.decimal or (clues.pop() if len(clues) == 1 else "point" if grid.separator == "," else None)
-    if mark is None:
-        return set(), "point", False
-    columns = [set(cells) - {"", "NA"} for cells in zip_longest(*rows, fillvalue="")]
-    plain = {k for k, cells in enumerate(columns) if cells and all(map(_PLAIN[mark].fullmatch, cells))}
-    return plain, mark, any(not cell.lstrip("-").isdecimal() for k in plain for cell in columns[k])
+    sheet = read_sheet(Path(path), _reading_options(options))
+    if columns is not None:
+        sheet.columns = {cells.name: cells for cells in map(sheet.find, columns)}
+    labelled = {sheet.find(name).name for name in categories}
+    numeric = [cells for cells in sheet.columns.values() if cells.kind == "number" and cells.name not in labelled]
+    problems = sheet.problems(numeric)
+    if problems:
+        raise all_problems(sheet.source, problems)
+    return sheet.frame(categories)
 
 
-def _check_row_lengths(grid: Grid, header: Header) -> None:
-    """In a text file, cells beyond the header's end mean that the row's cells have shifted."""
-    end = max(map(len, grid.head[max(0, header.first_data_row - 2) : header.first_data_row]))
-    for k, row in enumerate(grid.head if grid.separator else []):
-        if k >= header.first_data_row and any(row[end:]):
-            raise FarinaError(
-                f"row {k + 1} has {len(row)} cells but the header has {end}. Look there for a stray separator, "
-                "such as a decimal comma without quotes, or name every column."
-            )
-
-
-def _read(path: Path, options: Reading) -> Sheet:
-    grid = open_grid(path, options)
-    header = find_header(grid.head)
-    _check_row_lengths(grid, header)
-    if not any(cell != "" for row in grid.head[header.first_data_row :] for cell in row):
-        raise FarinaError("it has a header but no rows.")
-    plain, plain_mark, shown = _plain_columns(grid, header.first_data_row, options)
-    notes = grid.notes + header.notes
-    body = drop_non_data(grid.body(header.first_data_row, plain, plain_mark), notes)
-    if body.empty:
-        raise FarinaError("it has a header but no rows.")
-    columns = {}
-    for k, (name, unit) in enumerate(zip(header.names, header.units, strict=True)):
-        cells = Cells(name or f"column {k + 1}", unit, body[k], options, named=bool(name))
-        if name or (cells.name not in header.names and any(cells.labels()[0])):
-            columns[cells.name] = cells
-    clues: Counter[Mark] = sum((cells.clues for cells in columns.values()), Counter([plain_mark] * shown))
-    # With no clue at all, 1.234 is a fraction, except beside semicolons, which come with decimal commas.
-    has_commas = (
-        any("," in str(cell) and parse_numeral(str(cell)) for row in grid.head for cell in row) if not clues else True
-    )
-    usual: Mark | None = None if has_commas or grid.separator == ";" else "point"
-    for cells in columns.values():
-        cells.file_mark = next(iter(clues)) if len(clues) == 1 else usual
-    if options.decimal == "comma" or (clues["comma"] and not options.decimal):
-        notes.append("Numbers have decimal commas.")
-    return Sheet(str(path), columns, body.index.to_numpy() + 1, notes)
-
-
-def read_sheet(path: Path, options: Reading) -> Sheet:
-    if not path.is_file():
-        raise FarinaError(f"{path}: there is no such file. Check the name and the folder.")
+def _reading_options(options: dict[str, Any]) -> Reading:
     try:
-        return _read(path, options)
-    except FarinaError as error:
-        raise FarinaError(f"{path}: {error}") from None
+        return Reading(**options)
+    except ValidationError as error:
+        from farina.study_file import explain
+
+        raise explain(error, Reading, "read_table") from None
 
 
 def sheet_of(frame: pd.DataFrame) -> Sheet:
     """A DataFrame, under the same rules as a file."""
-    columns, options = {}, Reading()
+    options = Reading()
+    columns = {}
     for label, series in frame.items():
         name = tidy(str(label))
         if name in columns:
@@ -145,25 +168,87 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
     return Sheet("The table", columns, np.arange(1, len(frame) + 1), [])
 
 
-def read_table(
-    path: str | PathLike[str], columns: Sequence[str] | None = None, categories: Sequence[str] = (), **options: Any
-) -> pd.DataFrame:
-    """Read a table as `farina check` does.
-
-    `options` are the reading settings of a study: sheet, range, encoding, decimal, dates, missing_values and
-    below_limit. A cell that cannot be understood in one of `columns` (default: all) raises a FarinaError.
-    `attrs["units"]` and `attrs["notes"]` of the result hold the units and what was assumed.
-    """
+def read_sheet(path: Path, options: Reading) -> Sheet:
+    """The table in the file at `path`, read under `options`. An error's message begins with the path."""
+    if not path.is_file():
+        raise FarinaError(f"{path}: there is no such file. Check the name and the folder.")
     try:
-        sheet = read_sheet(Path(path), Reading(**options))
-    except ValidationError as error:
-        from farina.study_file import explain
+        return _read(path, options)
+    except FarinaError as error:
+        raise FarinaError(f"{path}: {error}") from None
 
-        raise explain(error, Reading, "read_table") from None
-    if columns is not None:
-        sheet.columns = {cells.name: cells for cells in map(sheet.find, columns)}
-    labelled = {sheet.find(name).name for name in categories}
-    problems = sheet.problems(c for c in sheet.columns.values() if c.kind == "number" and c.name not in labelled)
-    if problems:
-        raise all_problems(sheet.source, problems)
-    return sheet.frame(categories)
+
+def _read(path: Path, options: Reading) -> Sheet:
+    grid = open_grid(path, options)
+    header = find_header(grid.head)
+    _check_row_lengths(grid, header)
+    first_cells = chain.from_iterable(grid.head[header.first_data_row :])
+    if all(cell == "" for cell in first_cells):
+        raise FarinaError(_NO_ROWS)
+
+    plain = find_plain_columns(grid, header.first_data_row, options)
+    body, remark_notes = drop_non_data(grid.body(header.first_data_row, plain))
+    if body.empty:
+        raise FarinaError(_NO_ROWS)
+    columns = _columns(header, body, options)
+
+    clues = _decimal_clues(columns.values(), plain)
+    file_mark = _file_mark(clues, grid)
+    for cells in columns.values():
+        cells.file_mark = file_mark
+
+    notes = grid.notes + header.notes + remark_notes
+    if options.decimal == "comma" or (clues["comma"] and not options.decimal):
+        notes.append("Numbers have decimal commas.")
+    return Sheet(str(path), columns, body.index.to_numpy() + 1, notes)
+
+
+def _check_row_lengths(grid: Grid, header: Header) -> None:
+    """In a text file, cells beyond the header's end mean that the row's cells have shifted."""
+    if grid.separator is None:
+        return
+    first = header.first_data_row
+    header_rows = grid.head[:first][-2:]  # the names may have units below them, or headings above
+    width = max(map(len, header_rows))
+    for number, row in enumerate(grid.head[first:], first + 1):
+        if any(row[width:]):
+            raise FarinaError(
+                f"row {number} has {len(row)} cells but the header has {width}. Look there for a stray separator, "
+                "such as a decimal comma without quotes, or name every column."
+            )
+
+
+def _columns(header: Header, body: pd.DataFrame, options: Reading) -> dict[str, Cells]:
+    """Every named column, and every other that holds something."""
+    columns = {}
+    for k, (name, unit) in enumerate(zip(header.names, header.units, strict=True)):
+        if name:
+            columns[name] = Cells(name, unit, body[k], options)
+            continue
+        unnamed = Cells(f"column {k + 1}", unit, body[k], options, named=False)
+        if unnamed.name not in header.names and any(unnamed.labels().texts):
+            columns[unnamed.name] = unnamed
+    return columns
+
+
+def _decimal_clues(columns: Iterable[Cells], plain: PlainColumns) -> Counter[Mark]:
+    clues: Counter[Mark] = Counter()
+    if plain.shows_mark:
+        clues[plain.mark] += 1
+    for cells in columns:
+        clues.update(cells.clues)
+    return clues
+
+
+def _file_mark(clues: Counter[Mark], grid: Grid) -> Mark | None:
+    """The decimal mark of the file as a whole; None if that cannot be known."""
+    if len(clues) == 1:
+        (mark,) = clues
+        return mark
+    if clues:
+        return None
+    # With no clue at all, 1.234 is a fraction, except beside semicolons, which come with decimal commas.
+    texts = map(str, chain.from_iterable(grid.head))
+    if grid.separator == ";" or any("," in text and parse_numeral(text) for text in texts):
+        return None
+    return "point"

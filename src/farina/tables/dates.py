@@ -1,0 +1,70 @@
+"""Reading a column of dates."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from farina.tables.distinct import Fault, Values
+from farina.tables.numerals import is_missing, parse_numeral
+
+Order = Literal["day_first", "month_first"]
+SECONDS_PER_DAY = 86_400
+_MONTHS = 12
+_TIME = r"([ T]\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?(Z|[-+]\d\d:?\d\d)?)?"
+_YEAR_FIRST = re.compile(r"[12]\d{3}[-/.]\d{1,2}[-/.]\d{1,2}" + _TIME)
+_YEAR_LAST = re.compile(r"(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})(?P=mark)(\d\d|\d{4})" + _TIME)
+_MONTH_NAME = re.compile(
+    r"(\d{1,2}[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ](\d{1,2},? )?(\d\d|\d{4})", re.I
+)
+
+
+def looks_like_date(text: str) -> bool:
+    return any(form.fullmatch(text) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_NAME))
+
+
+def read_dates(texts: list[str], order: Order | None) -> Values:
+    """Each text as days since 1970. Without an `order` of day and month, the texts themselves must show it."""
+    order = order or _evident_order(texts)
+    values = Values(np.full(len(texts), np.nan), unit="days since 1970")
+    for position, text in enumerate(texts):
+        if is_missing(text):
+            continue
+        if order is None and _order_matters(text):
+            advice = "Set --dates day_first or month_first (study setting 'dates')."
+            values.faults.append(Fault(position, f"'{text}' could have the day or the month first. {advice}"))
+            continue
+        days = _days_since_1970(text, order)
+        if days is None:
+            values.faults.append(Fault(position, f"'{text}' is not a date. Correct it."))
+        else:
+            values.numbers[position] = days
+    return values
+
+
+def _evident_order(texts: list[str]) -> Order | None:
+    """None if no date shows the order, or if the dates contradict each other."""
+    orders: set[Order] = set()
+    for text in texts:
+        date = _YEAR_LAST.fullmatch(text)
+        if date is None:
+            continue
+        if int(date["first"]) > _MONTHS or date["mark"] == ".":
+            orders.add("day_first")
+        if int(date["second"]) > _MONTHS:
+            orders.add("month_first")
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _order_matters(text: str) -> bool:
+    date = _YEAR_LAST.fullmatch(text)
+    return date is not None and int(date["first"]) != int(date["second"])
+
+
+def _days_since_1970(text: str, order: Order | None) -> float | None:
+    day_first = order == "day_first" and _YEAR_LAST.fullmatch(text) is not None
+    moment = pd.to_datetime(text, dayfirst=day_first, errors="coerce", utc=True, format="mixed")
+    if pd.isna(moment) or parse_numeral(text):  # pandas would take a bare number for a year
+        return None
+    return float(moment.timestamp() / SECONDS_PER_DAY)
