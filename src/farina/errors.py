@@ -11,23 +11,32 @@ class FarinaError(ValueError):
 
 
 def listing(names: Iterable[object], limit: int = 12) -> str:
+    """The first `limit` names, with texts in quotes, and a count of the rest."""
     quoted = [f"'{name}'" if isinstance(name, str) else str(name) for name in names]
-    return ", ".join(quoted[:limit]) + (f" and {len(quoted) - limit:,} more" if len(quoted) > limit else "")
+    text = ", ".join(quoted[:limit])
+    if len(quoted) > limit:
+        text += f" and {len(quoted) - limit:,} more"
+    return text
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the choice nearest to `wrong` or, if none is near, lists the choices."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     close = get_close_matches(wrong.lower(), by_lower_case, n=1)
-    return f"Did you mean '{by_lower_case[close[0]]}'?" if close else f"Choose from {listing(by_lower_case.values())}."
+    if close:
+        return f"Did you mean '{by_lower_case[close[0]]}'?"
+    return f"Choose from {listing(by_lower_case.values())}."
 
 
 def all_problems(source: str, problems: list[str]) -> FarinaError:
+    """One error for all the `problems` of the file `source`, so that the user can mend them at once."""
     if len(problems) == 1:
         return FarinaError(f"{source}: {problems[0]}")
-    lines = [f"  - {problem}" for problem in problems[:SHOWN]]
+    lines = [f"{source} has {len(problems):,} problems:"]
+    lines += [f"  - {problem}" for problem in problems[:SHOWN]]
     if len(problems) > SHOWN:
         lines.append(f"  ... and {len(problems) - SHOWN:,} more")
-    return FarinaError("\n".join([f"{source} has {len(problems):,} problems:", *lines]))
+    return FarinaError("\n".join(lines))
 
 
 def describe_failure(error: BaseException) -> str | None:
@@ -37,8 +46,7 @@ def describe_failure(error: BaseException) -> str | None:
     if isinstance(error, MemoryError):
         return "Error: there is not enough memory. Use fewer rows, columns or cores."
     if isinstance(error, OSError):
-        return (
-            f"Error: {error.filename2 or error.filename or 'a file'}: {error.strerror or error}. Is it open elsewhere,"
-            " protected, or the disk full?"
-        )
+        file = error.filename2 or error.filename or "a file"
+        cause = error.strerror or error
+        return f"Error: {file}: {cause}. Is it open elsewhere, protected, or the disk full?"
     return None

@@ -4,6 +4,11 @@ import numpy as np
 
 from farina.records import Floats, Indices, Record
 
+_GROWTHS = (0.0, 0.5, 0.9)  # the share of a typical error that is proportional to the prediction
+_PRICE_OF_GROWTH = 3  # in log likelihood: growth must earn its place
+_TINY = 1e-300
+_ROUNDING = 1e-9
+
 
 class Margin(Record):
     """An interval's half-width is base + slope * |prediction|."""
@@ -14,6 +19,7 @@ class Margin(Record):
     """The share of the error variance that averaging replicates removes; 0 if the table had none."""
 
     def at(self, predicted: Floats, replicates: int = 1) -> Floats:
+        """The half-width at each of `predicted`, for the mean of so many `replicates`."""
         shrink = (1 - self.replicate_share * (1 - 1 / replicates)) ** 0.5
         width: Floats = (abs(predicted) * self.slope + self.base) * shrink
         return width
@@ -27,24 +33,55 @@ def pure_error(values: Floats, settings: Indices) -> tuple[float, int]:
 
 
 def fit_margin(measured: Floats, predicted: Floats, settings: Indices, level: float) -> Margin:
+    """The margin of one output.
+
+    Parameters
+    ----------
+    measured, predicted
+        The output in each row, and its prediction by a model that was not trained on that row.
+    settings
+        A number for each row, which replicates share.
+    level
+        The share of new measurements that the interval is to cover, such as 0.9.
+    """
+    errors = np.abs(predicted - measured)
+    sizes = np.abs(predicted)
+    typical_size = max(float(sizes.mean()), _TINY)
+    # For each growth, the error to expect in each row, relative to that of a typical row.
+    expected = {growth: 1 - growth + growth * sizes / typical_size for growth in _GROWTHS}
+    growth = min(_GROWTHS, key=lambda growth: _misfit(errors, expected[growth], growth))
+    quantile = _conformal_quantile(errors / expected[growth], level)
+    return Margin(
+        base=quantile * (1 - growth),
+        slope=quantile * growth / typical_size,
+        replicate_share=_replicate_share(measured, errors, settings),
+    )
+
+
+def _misfit(errors: Floats, expected: Floats, growth: float) -> float:
+    """The Laplace deviance of errors whose scale is proportional to `expected`, plus the price of any growth."""
+    misfit = len(errors) * np.log(np.mean(errors / expected) + _TINY) + np.log(expected).sum()
+    if growth > 0:
+        misfit += _PRICE_OF_GROWTH
+    return float(misfit)
+
+
+def _conformal_quantile(scores: Floats, level: float) -> float:
     """With too few rows for the level's order statistic, Student's t on the residuals stands in."""
-    errors, size, count = np.abs(predicted - measured), np.abs(predicted), len(measured)
-    typical = max(float(size.mean()), 1e-300)
-
-    def misfit(growth: float) -> float:
-        """Laplace deviance of errors that grow with the prediction; growth must earn its place."""
-        scale = 1 - growth + growth * size / typical
-        return float(count * np.log(np.mean(errors / scale) + 1e-300) + np.log(scale).sum() + 3 * (growth > 0))
-
-    growth = min((0.0, 0.5, 0.9), key=misfit)
-    scores = np.sort(errors / (1 - growth + growth * size / typical))
-    rank = int(np.ceil(level * (count + 1) - 1e-9))
+    scores = np.sort(scores)
+    count = len(scores)
+    rank = int(np.ceil(level * (count + 1) - _ROUNDING))
     if rank <= count:
-        quantile = scores[rank - 1]
-    else:
-        from scipy.special import stdtrit
+        return float(scores[rank - 1])
+    from scipy.special import stdtrit
 
-        quantile = max(scores[-1], stdtrit(count, (1 + level) / 2) * np.sqrt(np.mean(scores**2)))
+    student = stdtrit(count, (1 + level) / 2) * np.sqrt(np.mean(scores**2))
+    return float(max(scores[-1], student))
+
+
+def _replicate_share(measured: Floats, errors: Floats, settings: Indices) -> float:
     squares, freedom = pure_error(measured, settings)
-    share = min(1.0, squares / freedom / max(float(np.mean(errors**2)), 1e-300)) if freedom else 0.0
-    return Margin(base=quantile * (1 - growth), slope=quantile * growth / typical, replicate_share=share)
+    if not freedom:
+        return 0.0
+    error_variance = max(float(np.mean(errors**2)), _TINY)
+    return min(1.0, squares / freedom / error_variance)

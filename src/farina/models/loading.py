@@ -14,6 +14,7 @@ from farina.models.published import PublishedNetwork
 from farina.study_file import explain
 
 MAX_BYTES = 500 * 2**20
+_LONGEST_CAUSE = 200
 
 
 def _read_json(path: Path) -> dict[str, Any]:
@@ -29,6 +30,7 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def load_published(path: Path) -> PublishedNetwork:
+    """The network that is typed into the JSON file at `path`."""
     try:
         return PublishedNetwork.model_validate(_read_json(path))
     except ValidationError as error:
@@ -40,36 +42,68 @@ def _try_out(model: Model) -> None:
     count = len(model.encoding.given)
     row = model.domain.high[None] if model.domain else np.ones((1, count))
     responses = model.respond(row)
-    if row.shape[1] != count or responses.shape[1] != sum(output.width for output in model.outputs):
+    output_width = sum(output.width for output in model.outputs)
+    if row.shape[1] != count or responses.shape[1] != output_width:
         raise ValueError("its steps do not match its columns")
     if not model.encoding.derived and np.isnan(responses).any():
         raise ValueError("it predicts no number")
     for column, levels in zip(model.encoding.given, model.known_levels, strict=True):
-        if any(not 0 <= code < column.width for code in levels or []):
+        if levels and not 0 <= min(levels) <= max(levels) < column.width:
             raise ValueError("its categories do not match")
     model.result_columns(row)
 
 
 def load(path: str | PathLike[str]) -> Model:
-    """The model of a study, or a network typed in from a paper."""
+    """Open the model of a study, or a network typed in from a paper.
+
+    Nothing in the file is run as code.
+
+    Parameters
+    ----------
+    path : str or path
+        A study's `results/<study>/model.json`, or a JSON file with a network's `inputs`, `outputs` and `layers`.
+
+    Returns
+    -------
+    Model
+        Ready to `predict`.
+
+    Raises
+    ------
+    FarinaError
+        If the file is missing, damaged, not a model, or of a later format than this Farina reads.
+
+    Examples
+    --------
+    >>> import farina
+    >>> model = farina.load("results/flatbread/model.json")
+    >>> [output.name for output in model.outputs]
+    ['conductivity']
+    """
     path = Path(path)
     content = _read_json(path)
     if "layers" in content:
         return load_published(path).model()
-    if not isinstance(content.get("format"), int):
-        raise FarinaError(f"{path} is not a Farina model. A study's model is results/<study>/model.json.")
-    if content["format"] != FORMAT:
-        raise FarinaError(
-            f"{path} has format {content['format']}, and this Farina reads format {FORMAT}. Upgrade Farina."
-        )
+    _check_format(path, content.get("format"))
     try:
         model = Model.model_validate(content)
         _try_out(model)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     except (ValueError, IndexError, KeyError, TypeError, OverflowError, RecursionError) as error:
-        cause = str(error)
-    else:
-        return model
-    raise FarinaError(f"{path} is damaged ({cause[:200]}). Run its study again, or restore it from a copy.")
+        cause = _cause(error)[:_LONGEST_CAUSE]
+        raise FarinaError(f"{path} is damaged ({cause}). Run its study again, or restore it from a copy.") from None
+    return model
+
+
+def _check_format(path: Path, found: object) -> None:
+    if not isinstance(found, int):
+        raise FarinaError(f"{path} is not a Farina model. A study's model is results/<study>/model.json.")
+    if found != FORMAT:
+        raise FarinaError(f"{path} has format {found}, and this Farina reads format {FORMAT}. Upgrade Farina.")
+
+
+def _cause(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return f"{place}: {first['msg']}"

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from farina.models.arithmetic import equal, first_largest
+from farina.models.arithmetic import first_largest
 from farina.models.domain import Domain
 from farina.models.intervals import Margin
 from farina.models.nesting import Nesting
@@ -21,7 +21,40 @@ FORMAT = 1
 
 
 class Model(Record):
-    """`given` arrays have a column for each of `encoding.given`, with categories as indices of their levels."""
+    """A fitted model: what `farina.load` returns, and what model.json stores.
+
+    Most users need only `predict`. The other methods take `given`, a matrix with a column for each of
+    `encoding.given`, in which a category is the index of its level and a missing value is NaN.
+
+    Attributes
+    ----------
+    format : int
+        The version of model.json.
+    simulated : bool
+        Whether the study declared its data to be simulated.
+    encoding : Encoding
+        `encoding.given` lists the columns that a table must have, with their units and categories.
+    outputs : list of Column
+        What is predicted, with units, bounds and classes.
+    level : float
+        The share of new measurements that a prediction interval is to cover, such as 0.9.
+    margins : list of Margin or None
+        Each output's interval; None where it has none, as for classes.
+    nestings : list of Nesting
+        Class outputs that lie within others, as varieties do within species.
+    domain : Domain or None
+        Where the training rows lie; None if that is not known.
+    steps : list of steps
+        The arithmetic from features to outputs.
+
+    Examples
+    --------
+    >>> import farina
+    >>> model = farina.load("results/flatbread/model.json")
+    >>> [output.name for output in model.outputs]
+    ['conductivity']
+    >>> predictions = model.predict(farina.read_table("flatbread.csv"))
+    """
 
     format: int = FORMAT
     simulated: bool = False
@@ -46,37 +79,57 @@ class Model(Record):
     def chains(self) -> dict[str, Chain]:
         """Each output's own steps or, under '', the steps that all outputs share."""
         first = self.steps[0]
-        return {branch.name: branch.steps for branch in first.branches} if isinstance(first, Join) else {"": self.steps}
+        if isinstance(first, Join):
+            return {branch.name: branch.steps for branch in first.branches}
+        return {"": self.steps}
 
-    def _bounded(self, values: Floats) -> Floats:
-        bounds = [(o.low, o.high) if o.levels is None else (None, None) for o in self.outputs for _ in range(o.width)]
-        return Clip(low=[low for low, _ in bounds], high=[high for _, high in bounds]).apply(values)
+    def _bounded(self, responses: Floats) -> Floats:
+        low: list[float | None] = []
+        high: list[float | None] = []
+        for output in self.outputs:
+            if output.levels is None:
+                low.append(output.low)
+                high.append(output.high)
+            else:
+                low += [None] * output.width
+                high += [None] * output.width
+        return Clip(low=low, high=high).apply(responses)
 
     def respond(self, given: Floats) -> Floats:
         """A column for each numeric output, and one for the probability of each class."""
         values = in_blocks(lambda rows: run(self.steps, self.encoding.features(rows)), given)
         places = spans(self.outputs)
         for nesting in self.nestings:
-            fine, coarse = places[nesting.fine], places[nesting.coarse]
+            fine = places[nesting.fine]
+            coarse = places[nesting.coarse]
             values[:, fine] = nesting.share_out(values[:, fine], values[:, coarse])
         return self._bounded(values)
 
     def decide(self, responses: Floats) -> Floats:
         """A column for each output: its value, or the index of its most likely class."""
-        places, decided = spans(self.outputs), np.empty((len(responses), len(self.outputs)), responses.dtype)
+        places = spans(self.outputs)
+        decided = np.empty((len(responses), len(self.outputs)), responses.dtype)
         for k, (output, place) in enumerate(zip(self.outputs, places, strict=True)):
-            decided[:, k] = responses[:, place.start] if output.levels is None else first_largest(responses[:, place])
+            if output.levels is None:
+                decided[:, k] = responses[:, place.start]
+            else:
+                decided[:, k] = first_largest(responses[:, place])
         for nesting in self.nestings:
-            allowed = equal(decided[:, [nesting.coarse]], nesting.parents * 1.0)
-            decided[:, nesting.fine] = first_largest(responses[:, places[nesting.fine]] + (allowed - 1) * 2)
+            decided[:, nesting.fine] = nesting.choose(responses[:, places[nesting.fine]], decided[:, nesting.coarse])
         return decided
 
     def interval(self, responses: Floats, replicates: int = 1) -> tuple[Floats, Floats]:
-        lower, upper = responses.copy(), responses.copy()
+        """The lower and upper ends around `responses`, for the mean of so many `replicates`.
+
+        An output without a margin has its response at both ends.
+        """
+        lower = responses.copy()
+        upper = responses.copy()
         for place, margin in zip(spans(self.outputs), self.margins, strict=True):
             if margin:
-                width = margin.at(responses[:, place], replicates)
-                lower[:, place], upper[:, place] = responses[:, place] - width, responses[:, place] + width
+                half_width = margin.at(responses[:, place], replicates)
+                lower[:, place] = responses[:, place] - half_width
+                upper[:, place] = responses[:, place] + half_width
         return self._bounded(lower), self._bounded(upper)
 
     def excess(self, given: Floats) -> Floats:
@@ -92,31 +145,27 @@ class Model(Record):
         imputed = np.array(self.domain.imputed) if self.domain else np.zeros(given.shape[1], bool)
         lacking: Mask = (missing & ~imputed).any(axis=1) | missing.all(axis=1)
         if self.encoding.derived:
-            lacking |= np.isnan(self.encoding.features(given)).any(axis=1) & ~missing.any(axis=1)
+            is_complete = ~missing.any(axis=1)
+            lacks_feature = np.isnan(self.encoding.features(given)).any(axis=1)
+            lacking |= is_complete & lacks_feature
         return lacking
 
     def result_columns(self, given: Floats) -> dict[str, Any]:
-        """What `predict` adds to a table."""
+        """What `predict` adds to a table: an array for each column's name."""
         blank = self.unpredictable(given)
         responses = self.respond(given)
         decided = self.decide(responses)
         responses[blank] = np.nan
-        (lower, upper), columns = self.interval(responses), dict[str, Any]()
+        lower, upper = self.interval(responses)
+        columns: dict[str, Any] = {}
         for k, (output, place) in enumerate(zip(self.outputs, spans(self.outputs), strict=True)):
             if output.levels is None:
-                columns[f"{output.name}_predicted"] = responses[:, place.start]
-                for side, values in (("lower", lower), ("upper", upper)):
-                    columns[f"{output.name}_{side}"] = (
-                        values[:, place.start] if self.margins[k] else np.full(len(given), np.nan)
-                    )
+                ends = (lower[:, place.start], upper[:, place.start]) if self.margins[k] else None
+                columns |= _number_columns(output.name, responses[:, place.start], ends)
             else:
-                columns[f"{output.name}_predicted"] = np.where(
-                    blank, None, np.array(output.levels, object)[decided[:, k].astype(int) % output.width]
-                )
-                columns |= {
-                    f"{output.name}_p_{level}": p for level, p in zip(output.levels, responses[:, place].T, strict=True)
-                }
-        return {**columns, "extrapolated": blank | (self.excess(given) > 0)}
+                columns |= _class_columns(output.name, output.levels, responses[:, place], decided[:, k], blank)
+        columns["extrapolated"] = blank | (self.excess(given) > 0)
+        return columns
 
     def result_rows(self, given: Floats) -> list[dict[str, Any]]:
         """Settings with their predictions, as rows of a table."""
@@ -127,15 +176,67 @@ class Model(Record):
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def given_in(self, sheet: "Sheet") -> Floats:
+        """The model's columns in `sheet`, as a `given` matrix. Another unit or an unseen category is an error."""
         from farina.tables.matching import given_values
 
         return given_values(sheet, self.encoding.given, self.known_levels)
 
     def predict(self, table: "pd.DataFrame") -> "pd.DataFrame":
-        """The table with the columns that `farina predict` adds: one row for each row given, in order."""
+        """Predict each row of a table, as `farina predict` does.
+
+        Parameters
+        ----------
+        table : pandas.DataFrame
+            With a column for each input, in any order. Case, spaces and a unit in brackets need not match.
+            Other columns are passed through.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table, with its rows and index as they were, and with these columns added or replaced:
+
+            - `<output>_predicted`: the value, or the most likely class.
+            - `<output>_lower`, `<output>_upper`: a number's prediction interval at `level`; NaN if it has none.
+            - `<output>_p_<class>`: the probability of each class.
+            - `extrapolated`: True where the row lies outside the training data.
+
+            A row that lacks an input which training never lacked gets no prediction, and counts as extrapolated.
+
+        Raises
+        ------
+        FarinaError
+            If an input is absent, is in another unit, or holds an unseen category or a cell that is not a number.
+
+        Examples
+        --------
+        >>> import farina
+        >>> model = farina.load("results/flatbread/model.json")
+        >>> predictions = model.predict(farina.read_table("flatbread.csv"))
+        >>> list(predictions.columns[-4:])
+        ['conductivity_predicted', 'conductivity_lower', 'conductivity_upper', 'extrapolated']
+        """
         import pandas as pd
 
         from farina.tables.reading import sheet_of
 
-        results = pd.DataFrame(self.result_columns(self.given_in(sheet_of(table))), table.index, copy=False)
-        return pd.concat([table.drop(columns=results.columns, errors="ignore"), results], axis=1)
+        given = self.given_in(sheet_of(table))
+        results = pd.DataFrame(self.result_columns(given), table.index, copy=False)
+        passed_through = table.drop(columns=results.columns, errors="ignore")
+        return pd.concat([passed_through, results], axis=1)
+
+
+def _number_columns(name: str, predicted: Floats, ends: tuple[Floats, Floats] | None) -> dict[str, Any]:
+    if ends is None:
+        ends = (np.full(len(predicted), np.nan), np.full(len(predicted), np.nan))
+    lower, upper = ends
+    return {f"{name}_predicted": predicted, f"{name}_lower": lower, f"{name}_upper": upper}
+
+
+def _class_columns(name: str, levels: list[str], probabilities: Floats, chosen: Floats, blank: Mask) -> dict[str, Any]:
+    indices = chosen.astype(int) % len(levels)  # a row without probabilities has an index past the end
+    predicted = np.array(levels, object)[indices]
+    predicted[blank] = None
+    columns: dict[str, Any] = {f"{name}_predicted": predicted}
+    for level, probability in zip(levels, probabilities.T, strict=True):
+        columns[f"{name}_p_{level}"] = probability
+    return columns

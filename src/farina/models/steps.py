@@ -16,6 +16,10 @@ from farina.models.arithmetic import larger, least, smaller, tanh
 from farina.records import Floats, Matrix, Positions, Record, Vector
 from farina.tables.scaling import Scale
 
+_BLOCK_ROWS = 2048
+_LARGEST_EXPONENT = 300.0  # so that a wild extrapolation stays finite
+_LEAST_VARIANCE = 1e-30  # so that a flat spectrum is not divided by 0
+
 
 def matern(distance: Floats) -> Floats:
     """Matérn 5/2, of a distance that already holds the factor sqrt(5)."""
@@ -31,7 +35,7 @@ FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "linear": lambda x: x,
     "tanh": tanh,
     "logistic": lambda x: 0.5 + 0.5 * tanh(0.5 * x),
-    "exp": lambda x: np.exp(smaller(x, 300.0)),
+    "exp": lambda x: np.exp(smaller(x, _LARGEST_EXPONENT)),
     "matern": matern,
     "rough": rough,
 }
@@ -84,10 +88,11 @@ class Snv(Record):
     columns: Positions
 
     def apply(self, x: Floats) -> Floats:
-        x, spectra = x.copy(), x[:, self.columns]
+        spectra = x[:, self.columns]
         centered = spectra - spectra.sum(axis=1, keepdims=True) / len(self.columns)
         variance = (centered * centered).sum(axis=1, keepdims=True) / len(self.columns)
-        x[:, self.columns] = centered / np.sqrt(variance + 1e-30)
+        x = x.copy()
+        x[:, self.columns] = centered / np.sqrt(variance + _LEAST_VARIANCE)
         return x
 
 
@@ -128,8 +133,10 @@ class Softmax(Record):
     end: int
 
     def apply(self, x: Floats) -> Floats:
-        x, scores = x.copy(), x[:, self.first : self.end]
-        odds = np.exp(scores + least(-scores.T)[:, None])
+        scores = x[:, self.first : self.end]
+        minus_largest = least(-scores.T)  # so that exp cannot overflow
+        odds = np.exp(scores + minus_largest[:, None])
+        x = x.copy()
         x[:, self.first : self.end] = odds / odds.sum(axis=1, keepdims=True)
         return x
 
@@ -152,6 +159,8 @@ class Clip(Record):
 
 
 class Branch(Record):
+    """One of the chains in a `Sum` or a `Join`."""
+
     name: str = ""
     weight: float = 1.0
     steps: list["Step"]
@@ -185,6 +194,7 @@ Chain = list[Step]
 
 
 def run(steps: Sequence[Step], x: Floats) -> Floats:
+    """The rows `x` after each of `steps` in turn."""
     for step in steps:
         x = step.apply(x)
     return x
@@ -192,9 +202,11 @@ def run(steps: Sequence[Step], x: Floats) -> Floats:
 
 def in_blocks(function: Callable[[Floats], Floats], x: Floats) -> Floats:
     """`function` on a few thousand rows at a time, which bounds memory and keeps the work in cache."""
+    starts = range(0, max(len(x), 1), _BLOCK_ROWS)  # a table without rows is one block, so the result has its width
     with np.errstate(all="ignore"):
-        return np.concatenate([function(x[start : start + 2048]) for start in range(0, max(len(x), 1), 2048)])
+        return np.concatenate([function(x[start : start + _BLOCK_ROWS]) for start in starts])
 
 
 def run_in_blocks(steps: Sequence[Step], x: Floats) -> Floats:
+    """As `run`, for any number of rows."""
     return in_blocks(lambda rows: run(steps, rows), x)
