@@ -1,9 +1,12 @@
-"""tanh, exp and log on float32 lanes, within a few units in the last place, without libm."""
+"""tanh, exp and log on lanes, within a few units in the last place, without libm. Float32 unless named otherwise."""
 
+import math
 from typing import Any
 
 from farina.engine.compiling import inlined
 from farina.engine.lanes import at_least, at_most, binary_exponent, floor, fma, power_of_two
+
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 
 
 @inlined
@@ -24,6 +27,17 @@ def exp(x: Any) -> Any:
     r = fma(whole, 2.1219444005469e-4, fma(whole, -0.693359375, x))  # ln 2 in two parts
     tail = fma(fma(fma(fma(r, 1 / 5040, 1 / 720), r, 1 / 120), r, 1 / 24), r, 1 / 6)
     return fma(fma(fma(tail, r, 0.5), r, 1.0), r, 1.0) * power_of_two(whole)
+
+
+@inlined
+def double_exp(x: Any) -> Any:
+    """The same in float64, for x within 700 of zero."""
+    whole = floor(fma(x, 1.4426950408889634, 0.5))
+    r = fma(whole, -2.3190468138462996e-17, fma(whole, -0.6931471805599453, x))  # ln 2 in two parts
+    series = fma(r, _EXP_SERIES[0], _EXP_SERIES[1])
+    for k in range(2, len(_EXP_SERIES)):
+        series = fma(series, r, _EXP_SERIES[k])
+    return series * power_of_two(whole)
 
 
 @inlined

@@ -2,8 +2,10 @@
 
 Every operation here is exactly rounded and stays within its lane. That is what makes a
 network's weights independent of its neighbors, the thread count and the vector width.
+Work on one large matrix puts neighboring columns in the lanes instead, a span of them at a time.
 """
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,7 +23,9 @@ _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.C
 LANES = 16 if "+avx512f" in _FEATURES else 8
 HALF = LANES // 2  # float64 lanes per register
 ROWS = 6  # table rows held in registers at once; it fixes the order of sums, so never tune it per CPU
+CACHE_LINE = 64  # bytes
 STRIP = 3  # columns of a register tile in matrix products
+SPAN = 8  # neighboring float64 cells of one matrix that are handled at once; it too fixes the order of sums
 
 
 class Vectors(types.Type):
@@ -44,13 +48,26 @@ class _VectorsModel(models.PrimitiveModel):
         super().__init__(manager, kind, ir.ArrayType(_register(kind.dtype), kind.count))
 
 
+def round_up(count: int, multiple: int) -> int:
+    return math.ceil(count / multiple) * multiple
+
+
+def _aligned_zeros(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+    raw = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, buffer=raw, offset=-raw.ctypes.data % CACHE_LINE)
+
+
 def aligned(*shape: int, dtype: type = np.float32) -> NDArray[Any]:
     """Zeros with a trailing lane axis, starting on a cache line."""
-    full = (*shape, LANES if dtype is np.float32 else HALF)
-    size = int(np.prod(full)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(full)
+    lanes = LANES if dtype is np.float32 else HALF
+    return _aligned_zeros((*shape, lanes), dtype)
+
+
+def aligned_matrix(*shape: int) -> NDArray[np.float64]:
+    """Float64 zeros whose rows are padded to whole spans, each starting on a cache line."""
+    *leading, columns = shape
+    spans = math.ceil(columns / SPAN) | 1  # odd, so that a column does not crowd into one cache set
+    return _aligned_zeros((*leading, spans * SPAN), np.float64)
 
 
 def _registers(context: Any, builder: Any, value: Any, kind: Any, result: Vectors) -> list[Any]:
@@ -118,6 +135,11 @@ def _integers(value: int) -> Any:
 
 
 def _power_of_two(builder: Any, whole: Any) -> Any:
+    if isinstance(whole.type.element, ir.DoubleType):
+        # Adding 2^52 leaves the biased exponent in the lowest bits. AVX2 cannot convert to 64-bit integers.
+        integers = ir.VectorType(ir.IntType(64), HALF)
+        biased = builder.bitcast(builder.fadd(whole, whole.type([2.0**52 + 1023] * HALF)), integers)
+        return builder.bitcast(builder.shl(biased, integers([52] * HALF)), whole.type)
     biased = builder.add(builder.fptosi(whole, _integers(0).type), _integers(127))
     return builder.bitcast(builder.shl(biased, _integers(23)), whole.type)
 
@@ -193,6 +215,51 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, types.intp, value), codegen
 
 
+def _cell_address(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    """For the arguments (matrix, row, column), without Numba's handling of negative indices."""
+    matrix = context.make_array(sig.args[0])(context, builder, args[0])
+    return cgutils.get_item_pointer(context, builder, sig.args[0], matrix, args[1:3], wraparound=False)
+
+
+def _span_addresses(context: Any, builder: Any, sig: Any, args: Any) -> list[Any]:
+    register = _register(types.float64)
+    first = builder.bitcast(_cell_address(context, builder, sig, args), register.as_pointer())
+    return [builder.gep(first, [ir.IntType(32)(k)], source_etype=register) for k in range(SPAN // HALF)]
+
+
+@intrinsic
+def load_cell(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column]`, for inner loops."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.load(_cell_address(context, builder, sig, args), typ=ir.DoubleType())
+
+    return types.float64(matrix, types.intp, types.intp), codegen
+
+
+@intrinsic
+def load_span(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """SPAN cells of an array made by `aligned_matrix`, from a `column` that is a multiple of SPAN."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        places = _span_addresses(context, builder, sig, args)
+        return cgutils.pack_array(builder, [builder.load(place, typ=_register(types.float64)) for place in places])
+
+    return Vectors(types.float64, SPAN // HALF)(matrix, types.intp, types.intp), codegen
+
+
+@intrinsic
+def store_span(typing: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
+    """The inverse of `load_span`."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        for k, place in enumerate(_span_addresses(context, builder, sig, args)):
+            builder.store(builder.extract_value(args[3], k), place)
+        return context.get_dummy_value()
+
+    return types.void(matrix, types.intp, types.intp, value), codegen
+
+
 def _filler(dtype: Any, count: int) -> Any:
     result = Vectors(dtype, count)
 
@@ -207,6 +274,7 @@ block = _filler(types.float32, ROWS)
 double = _filler(types.float64, 1)
 double_block = _filler(types.float64, ROWS)
 double_strip = _filler(types.float64, STRIP)
+double_span = _filler(types.float64, SPAN // HALF)
 
 
 @intrinsic
