@@ -7,6 +7,7 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+import test_gaussian_process
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
@@ -245,8 +246,20 @@ numba.config.CPU_FEATURES = {"+avx512f" if lanes.LANES == 8 else ""!r}
 import farina.engine.lanes
 numba.config.CPU_FEATURES = features
 import test_engine
-print(farina.engine.lanes.LANES, test_engine.fingerprint())
+import test_gaussian_process
+print(farina.engine.lanes.LANES, test_engine.fingerprint(), test_gaussian_process.fingerprint())
 """
     avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
     printed = execute(sys.executable, "-c", script, cwd=Path(__file__).parent, **avx2).stdout.split()
-    assert printed == [str(24 - lanes.LANES), fingerprint()]
+    assert printed == [str(24 - lanes.LANES), fingerprint(), test_gaussian_process.fingerprint()]
+
+
+def test_cached_kernels_run_without_loading_the_compiler():
+    script = """
+import sys
+import test_engine
+import test_gaussian_process
+print(test_engine.fingerprint(), test_gaussian_process.fingerprint(), "numba.np.arraymath" in sys.modules)
+"""
+    expected = [fingerprint(), test_gaussian_process.fingerprint(), "False"]
+    assert execute(sys.executable, "-c", script, cwd=Path(__file__).parent).stdout.split() == expected

@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 from farina.engine.lanes import LANES
@@ -37,17 +38,47 @@ def cache_folder() -> Path:
     return user_cache_path("farina", ensure_exists=True) / name
 
 
+def _enable_caching(kernel: Any) -> None:
+    """Numba takes the folder from a global setting, which it reads only here."""
+    config = vars(numba.config)
+    usual = config["CACHE_DIR"]
+    config["CACHE_DIR"] = str(cache_folder())
+    try:
+        kernel.enable_caching()
+    finally:
+        config["CACHE_DIR"] = usual
+
+
+def _load_cached(kernel: Any, signature: Any) -> bool:
+    """Give `kernel` its cached machine code, if there is any.
+
+    Numba's own way first imports and registers all that it can compile, and builds its memory allocator.
+    That takes a quarter of a second, and finished code that never allocates needs none of it.
+    """
+    with global_compiler_lock:
+        cached = kernel._cache._load_overload(signature, kernel.targetctx)
+        if cached is None:
+            return False
+        kernel.add_overload(cached)
+    return True
+
+
+def _load_or_compile(function: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
+    signature = numba.void(*map(numba.typeof, arguments))
+    kernel = numba.njit(nogil=True, **_OPTIONS)(function)
+    _enable_caching(kernel)
+    # Processes that compile at the same moment can corrupt Numba's cache index.
+    with FileLock(f"{cache_folder()}.lock"):
+        if not _load_cached(kernel, signature):
+            kernel.compile(signature)
+    kernel.disable_compile()
+    return kernel
+
+
 def run_kernel(function: Callable[..., None], *arguments: Any) -> None:
     """Call `function` as machine code, without the GIL. Its argument types never vary."""
-    with _compiling:
-        if function not in _kernels:
-            folder, config = cache_folder(), vars(numba.config)
-            # Processes that compile at the same moment can corrupt Numba's cache index.
-            with FileLock(f"{folder}.lock"):
-                usual, config["CACHE_DIR"] = config["CACHE_DIR"], str(folder)
-                try:
-                    signature = numba.void(*map(numba.typeof, arguments))
-                    _kernels[function] = numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(function)
-                finally:
-                    config["CACHE_DIR"] = usual
+    if function not in _kernels:
+        with _compiling:
+            if function not in _kernels:
+                _kernels[function] = _load_or_compile(function, arguments)
     _kernels[function](*arguments)
