@@ -34,18 +34,22 @@ def numpy_marquardt(weights, widths, x, y):
     rows, outputs = y.shape
     transposed = np.empty((len(weights), outputs, rows))
     jacobian = transposed.reshape(len(weights), -1).T
-    dual, damping = jacobian.shape[0] < len(weights), 1e-3
-    ones, seed = np.ones((1, rows)), np.eye(outputs)[:, :, None]
+    dual = jacobian.shape[0] < len(weights)
+    damping = 1e-3
+    ones = np.ones((1, rows))
+    seed = np.eye(outputs)[:, :, None]
 
     def forward(weights):
-        layers, nodes = split_layers(weights, widths), [np.vstack([ones, x.T])]
+        layers = split_layers(weights, widths)
+        nodes = [np.vstack([ones, x.T])]
         for layer in layers[:-1]:
             nodes.append(np.vstack([ones, np.tanh(layer @ nodes[-1])]))
         return layers, nodes, (layers[-1] @ nodes[-1] - y.T).ravel()
 
     layers, nodes, errors = forward(weights)
     for epoch in range(EPOCHS):
-        delta, end = np.broadcast_to(seed, (outputs, outputs, rows)), len(weights)
+        delta = np.broadcast_to(seed, (outputs, outputs, rows))
+        end = len(weights)
         for k in reversed(range(len(layers))):
             target = transposed[end - layers[k].size : end].reshape(*layers[k].shape, outputs, rows)
             np.multiply(delta[:, None], nodes[k][None, :, None], out=target)
@@ -53,18 +57,22 @@ def numpy_marquardt(weights, widths, x, y):
             if k:
                 spread = layers[k][:, 1:].T @ delta.reshape(len(delta), -1)
                 delta = spread.reshape(-1, outputs, rows) * (1 - nodes[k][1:, None] ** 2)
-        gram, right = dsyrk(1.0, jacobian, trans=not dual), errors if dual else errors @ jacobian
+        gram = dsyrk(1.0, jacobian, trans=not dual)
+        right = errors if dual else errors @ jacobian
         while True:
             damped = gram.copy(order="F")
             damped.flat[:: len(gram) + 1] += damping
             step = dposv(damped, right, overwrite_a=True)[1]
             trial = weights - (step @ jacobian if dual else step)
-            state = forward(trial)
-            if state[2] @ state[2] < errors @ errors:
+            layers, nodes, trial_errors = forward(trial)
+            if trial_errors @ trial_errors < errors @ errors:
                 break
-            if (damping := damping * 10) > 1e10:
+            damping *= 10
+            if damping > 1e10:
                 return epoch + 1
-        weights, (layers, nodes, errors), damping = trial, state, damping / 10
+        weights = trial
+        errors = trial_errors
+        damping = damping / 10
     return EPOCHS
 
 
@@ -82,8 +90,10 @@ def compare(widths, rows):
     starts = task.starts[:8].astype(float)
     steps = sum(numpy_marquardt(start, widths, x, y) for start in starts)
     numpy = seconds(lambda: [numpy_marquardt(start, widths, x, y) for start in starts]) / steps
-    name, weights = "-".join(map(str, widths)), count_weights(widths)
-    ratios = (numpy / ours, 5 if weights <= 50 else 2, time_pyrenn(widths, x, y) / ours)
+    name = "-".join(map(str, widths))
+    weights = count_weights(widths)
+    target = 5 if weights <= 50 else 2
+    ratios = (numpy / ours, target, time_pyrenn(widths, x, y) / ours)
     print_row(name, rows, weights, ours * 1e6, numpy * 1e6, *ratios)
 
 

@@ -23,7 +23,8 @@ SHAPES = [
     ((11, 7, 7, 2), 500),
     ((11, 20, 20, 1), 5000),
 ]
-STEP, MOMENTUM = 0.05, 0.7
+STEP = 0.05
+MOMENTUM = 0.7
 
 
 def time_farina(widths, x, y, epochs):
@@ -47,7 +48,8 @@ def time_sklearn(widths, x, y, epochs):
         max_iter=epochs,
         n_iter_no_change=epochs,
     )
-    x, y = x.astype(np.float32), y.astype(np.float32).squeeze()
+    x = x.astype(np.float32)
+    y = y.astype(np.float32).squeeze()
     with warnings.catch_warnings(action="ignore"):
         return seconds(lambda: network.fit(x, y)) / network.n_iter_
 
@@ -56,7 +58,8 @@ def time_jax(widths, x, y, epochs, networks):
     import jax
     import jax.numpy as jnp
 
-    x, y = jnp.asarray(x, jnp.float32), jnp.asarray(y, jnp.float32)
+    x = jnp.asarray(x, jnp.float32)
+    y = jnp.asarray(y, jnp.float32)
 
     def loss(layers):
         values = x
@@ -81,9 +84,12 @@ def time_jax(widths, x, y, epochs, networks):
 
 @numba.njit
 def multiply_add(registers, count):
-    a, b, factor = load_block(registers, 0), load_block(registers, 1), load(registers, 0)
+    a = load_block(registers, 0)
+    b = load_block(registers, 1)
+    factor = load(registers, 0)
     for _ in range(count):
-        a, b = fma(factor, factor, a), fma(factor, factor, b)
+        a = fma(factor, factor, a)
+        b = fma(factor, factor, b)
     store(registers, 0, a + b)
 
 
