@@ -1,6 +1,7 @@
 import hashlib
 import platform
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,7 +34,8 @@ def mixed_data(rows=29):
     """A number, with gaps, and a softmax of three classes."""
     data = data_of(rows, 3, 4)
     targets = np.column_stack([data.targets[:, 0], np.eye(3)[data.targets[:, 1:].argmax(axis=1)]])
-    targets[::5, 0], targets[1::7, 1:] = np.nan, np.nan
+    targets[::5, 0] = np.nan
+    targets[1::7, 1:] = np.nan
     return Dataset(data.inputs, targets, softmax=((1, 4),))
 
 
@@ -50,11 +52,13 @@ def outputs_of(task, weights):
 
 def loss_of(task, weights, rows=None):
     rows = slice(task.data.training) if rows is None else rows
-    values, targets = outputs_of(task, weights)[rows], task.data.targets[rows]
+    values = outputs_of(task, weights)[rows]
+    targets = task.data.targets[rows]
     losses = (values - targets) ** 2
     for first, end in task.data.softmax:
         logs = values[:, first:end] - np.log(np.exp(values[:, first:end]).sum(axis=1, keepdims=True))
-        losses[:, first], losses[:, first + 1 : end] = -2 * (targets[:, first:end] * logs).sum(axis=1), np.nan
+        losses[:, first] = -2 * (targets[:, first:end] * logs).sum(axis=1)
+        losses[:, first + 1 : end] = np.nan
     return np.nanmean(losses)
 
 
@@ -96,7 +100,8 @@ def test_functions_are_accurate_to_float32_rounding(function, truth, grid):
     classes=st.booleans(),
 )
 def test_gradient_matches_finite_differences(hidden, seed, classes):
-    depth, data = len(hidden) + 1, mixed_data() if classes else data_of(7 + seed % 13, 1 + seed % 4, 2)
+    depth = len(hidden) + 1
+    data = mixed_data() if classes else data_of(7 + seed % 13, 1 + seed % 4, 2)
     activations = (*(name for _, name in hidden), "linear" if classes else list(ACTIVATIONS)[seed % 3])
     recipe = Recipe(tuple(units for units, _ in hidden), activations, "momentum", (0.02,) * depth, (0,) * depth, 1, 9)
     task = restarts_task(recipe, data, 1, seed)
@@ -109,7 +114,9 @@ def test_momentum_with_early_stopping_matches_plain_numpy():
     recipe = recipe_of((4, 3), "momentum", steps=(1.0, 0.6, 0.1), momenta=(0.7, 0.5, 0.8), patience=10, max_epochs=400)
     task = restarts_task(recipe, data_of(30, 3, 2, validation=16, noise=0.4), 1, 1)
     sizes = [layer.size for layer in split_layers(task.starts[0], task.widths)]
-    weights, velocity, history = task.starts[0].astype(float), 0, []
+    weights = task.starts[0].astype(float)
+    velocity = 0
+    history = []
     while not history or len(history) - 1 - np.argmin([loss for loss, _ in history]) < 10:
         history.append((loss_of(task, weights, slice(14, None)), weights))
         slope = derivative(lambda w: loss_of(task, w) / 2, weights)
@@ -125,19 +132,22 @@ def test_momentum_with_early_stopping_matches_plain_numpy():
 def test_marquardt_matches_plain_numpy(rows, hidden):
     task = restarts_task(recipe_of(hidden, "lm", max_epochs=2), data_of(rows, 3, 2), 1, 0)
     task.data.targets[::4, 1] = np.nan
-    weights, damping = task.starts[0].astype(float), 1e-3
+    weights = task.starts[0].astype(float)
+    damping = 1e-3
 
     def errors(w):
         return np.nan_to_num(outputs_of(task, w) - task.data.targets).ravel()
 
     for _ in range(2):
-        j, e = derivative(errors, weights), errors(weights)
+        j = derivative(errors, weights)
+        e = errors(weights)
         while True:
             trial = weights - np.linalg.solve(j @ j.T + damping * np.eye(len(j)), j @ e)
             if errors(trial) @ errors(trial) < e @ e:
                 break
             damping *= 10
-        weights, damping = trial, damping / 10
+        weights = trial
+        damping = damping / 10
     np.testing.assert_allclose(train([task])[0].weights[0], weights, atol=5e-3)
 
 
@@ -164,10 +174,13 @@ def test_a_softmax_without_hidden_layers_is_logistic_regression():
 def test_bayes_reaches_mackays_fixed_point_on_a_linear_model(rows, inputs):
     data = data_of(rows, inputs, 1, noise=0.5)
     trained = train([restarts_task(recipe_of((), "bayes", patience=300, max_epochs=300), data, 1, 0)])[0]
-    x, y, ridge = np.column_stack([np.ones(rows), data.inputs]), data.targets[:, 0], 0.01
+    x = np.column_stack([np.ones(rows), data.inputs])
+    y = data.targets[:, 0]
+    ridge = 0.01
     for _ in range(300):
         inverse = np.linalg.inv(x.T @ x + ridge * np.eye(inputs + 1))
-        weights, gamma = inverse @ x.T @ y, inputs + 1 - ridge * np.trace(inverse)
+        weights = inverse @ x.T @ y
+        gamma = inputs + 1 - ridge * np.trace(inverse)
         ridge = np.sum((y - x @ weights) ** 2) / max(rows - gamma, 1) * (gamma + 0.5) / (weights @ weights + 0.125)
     assert trained.effective_weights[0] == pytest.approx(gamma, rel=0.02)
     np.testing.assert_allclose(trained.weights[0], weights, atol=0.01)
@@ -198,7 +211,8 @@ def test_every_stop_reason():
 
 
 def test_nguyen_widrow_lengths_and_stable_restarts():
-    recipe, widths = Recipe.usual((9,), "lm"), (2, 9, 1)
+    recipe = Recipe.usual((9,), "lm")
+    widths = (2, 9, 1)
     weights = initial_weights(recipe, widths, 5, 3)
     np.testing.assert_allclose(np.linalg.norm(split_layers(weights, widths)[0][..., 1:], axis=2), 0.7 * 3, rtol=1e-5)
     np.testing.assert_array_equal(initial_weights(recipe, widths, 2, 3), weights[:2])
@@ -228,12 +242,19 @@ def fingerprint():
 
 def test_a_network_is_the_same_in_any_lane_company_and_thread():
     tasks = crowd()
-    together, threaded = train(tasks), train(tasks[::-1], threads=3)[::-1]
+    together = train(tasks)
+    threaded = train(tasks[::-1], threads=3)[::-1]
     for task, one, other in zip(tasks, together, threaded, strict=True):
         alone = train([Task(task.recipe, task.data, task.starts[-1:])])[0]
         assert one.weights.tobytes() == other.weights.tobytes()
         assert one.weights[-1].tobytes() == alone.weights.tobytes()
         assert (one.score[-1], one.epochs[-1]) == (alone.score[0], alone.epochs[0])
+
+
+def test_callers_in_other_threads_get_the_same_weights():
+    with ThreadPoolExecutor(2) as pool:
+        calls = [pool.submit(fingerprint) for _ in range(2)]
+    assert [call.result() for call in calls] == [fingerprint()] * 2
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="compiles for x86")

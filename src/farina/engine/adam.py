@@ -27,13 +27,23 @@ from farina.engine.scheduling import RUNNING, judge, refill
 BATCH_BLOCKS = 8
 BATCH = BATCH_BLOCKS * ROWS
 MEMORY = 0.99  # of the running mean of squared gradients
+WARM_UP = 50  # updates over which the step grows; this stands in for the bias correction
+LEAST_SQUARE = 1e-12
+# Adding and subtracting these rounds far smaller numbers to zero.
+TINY = 1e-8
+TINY_SQUARE = 1e-20
 
 
 def train_adam(net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int64]) -> None:
-    extent, weights, gradient, history = pack.extent, net.weights, net.gradient, pack.history
+    extent = pack.extent
+    weights = net.weights
+    gradient = net.gradient
+    history = pack.history
     while refill(net, pack, queue):
         ticks[0] += 1
-        columns, blocks, loss = extent[COLUMNS], extent[TRAINING_BLOCKS], single(0.0)
+        columns = extent[COLUMNS]
+        blocks = extent[TRAINING_BLOCKS]
+        loss = single(0.0)
         for first in range(0, blocks, BATCH_BLOCKS):
             loss = loss + measure(net, first, min(BATCH_BLOCKS, blocks - first), columns, True)
             for lane in range(LANES):
@@ -42,29 +52,34 @@ def train_adam(net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int64])
                 pack.scalars[RATE, lane] = 0
                 if job.stop == RUNNING and rows > 0 and job.max_epochs:
                     updates = job.epochs * ((job.training + BATCH - 1) // BATCH) + first // BATCH_BLOCKS
-                    warm_up = min(1.0, (updates + 1) / 50)  # stands in for the bias correction
+                    warm_up = min(1.0, (updates + 1) / WARM_UP)
                     pack.scalars[RATE, lane] = warm_up * (1 - job.epochs / job.max_epochs)
                     pack.scalars[DECAY, lane] = job.decay * rows / job.training
-            rate, decay = load(pack.scalars, RATE), load(pack.scalars, DECAY)
+            rate = load(pack.scalars, RATE)
+            decay = load(pack.scalars, DECAY)
             for k in range(len(net.layers)):
                 layer = net.layers[k]
-                step, momentum = load(pack.rates, 2 * k) * rate, load(pack.rates, 2 * k + 1)
+                step = load(pack.rates, 2 * k) * rate
+                momentum = load(pack.rates, 2 * k + 1)
                 for j in range(layer.units):
                     row = layer.weights + j * layer.stride
                     for i in range(row, row + layer.inputs + 1):
-                        weight, mean, square = load(weights, i), load(history, 2 * i), load(history, 2 * i + 1)
+                        weight = load(weights, i)
+                        mean = load(history, 2 * i)
+                        square = load(history, 2 * i + 1)
                         slope = fma(decay, weight, load(gradient, i))
                         mean = where(rate, fma(momentum, mean - slope, slope), mean)
                         square = where(rate, fma(square - slope * slope, MEMORY, slope * slope), square)
-                        weight = weight - step * mean / sqrt(square + 1e-12)
+                        weight = weight - step * mean / sqrt(square + LEAST_SQUARE)
                         # Decay drives unused weights towards denormal numbers, which are very slow.
-                        store(weights, i, (weight + 1e-8) - 1e-8)
-                        store(history, 2 * i, (mean + 1e-8) - 1e-8)
-                        store(history, 2 * i + 1, (square + 1e-20) - 1e-20)
+                        store(weights, i, (weight + TINY) - TINY)
+                        store(history, 2 * i, (mean + TINY) - TINY)
+                        store(history, 2 * i + 1, (square + TINY_SQUARE) - TINY_SQUARE)
                         store(gradient, i, single(0.0))
         store(pack.scalars, TRAINING_LOSS, loss)
         validation = measure(net, extent[FIRST_VALIDATION_BLOCK], extent[VALIDATION_BLOCKS], columns, False)
         store(pack.scalars, VALIDATION_LOSS, validation)
         for lane in range(LANES):
-            pack.jobs[lane].epochs += pack.jobs[lane].max_epochs > 0
+            if pack.jobs[lane].max_epochs > 0:
+                pack.jobs[lane].epochs += 1
         judge(net, pack, True)

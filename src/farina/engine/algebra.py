@@ -39,7 +39,8 @@ def factorize(matrix: Any, stride: int, size: int, extra: int, identity: bool) -
         end = size + (1 + j1 if identity else extra)
         for i in range(j0, end, TILE):
             skip = max(0, i - size - 1) if identity else 0
-            a, b = i * stride + skip, j0 * stride + skip
+            a = i * stride + skip
+            b = j0 * stride + skip
             subtract_tile(matrix, i * stride + j0, stride, matrix, a, matrix, b, stride, j0 - skip)
         for j in range(j0, j1):
             pivot = 1.0 / sqrt(load(matrix, j * stride + j))

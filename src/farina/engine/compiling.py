@@ -30,6 +30,11 @@ def inlined(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
+def pasted(function: Callable[..., Any]) -> Any:
+    """A routine with one caller and many callees. Compiled on its own, it would have them all optimized once more."""
+    return numba.njit(inline="always", **_OPTIONS)(function)
+
+
 @cache
 def cache_folder() -> Path:
     """Numba misses edits to a callee in another file, so the whole source names the folder."""

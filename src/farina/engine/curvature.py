@@ -3,8 +3,21 @@
 from typing import Any
 
 from farina.engine.algebra import TILE, back_substitute, factorize, subtract_tile
-from farina.engine.compiling import routine
-from farina.engine.curvature_plan import CHUNK, CHUNK_BLOCKS, DUAL, STRIDE, Plan, Workspace
+from farina.engine.compiling import inlined, routine
+from farina.engine.curvature_plan import (
+    CHUNK,
+    CHUNK_BLOCKS,
+    DUAL,
+    LEVERAGE,
+    SLOPE,
+    SOURCE,
+    SPREAD,
+    STEP,
+    STRIDE,
+    UNIT,
+    CurvatureBuffers,
+    CurvaturePlan,
+)
 from farina.engine.lanes import (
     ROWS,
     STRIP,
@@ -22,10 +35,6 @@ from farina.engine.lanes import (
 from farina.engine.memory import Network
 from farina.engine.passes import backward, measure
 
-# Workspace.vectors starts with these, each a register per weight. The prior precision of a weight is
-# the pack's strength divided by the square of its spread.
-SPREAD, SLOPE, STEP, LEVERAGE = range(4)
-
 
 @routine
 def _seed_output(net: Network, measured: int, output: int) -> None:
@@ -36,7 +45,8 @@ def _seed_output(net: Network, measured: int, output: int) -> None:
     last = net.layers[len(net.layers) - 1]
     for node in range(last.target, last.target + last.units):
         store(net.deltas, node, block(0.0))
-    weight, own = load_block(net.rows, measured + output), last.target + output
+    weight = load_block(net.rows, measured + output)
+    own = last.target + output
     for k in range(len(net.heads)):
         head = net.heads[k]
         if head.softmax and head.first <= output < head.end:
@@ -47,10 +57,13 @@ def _seed_output(net: Network, measured: int, output: int) -> None:
 
 
 @routine
-def _add_chunk(plan: Plan, sums: Any, factors: Any, products: Any, blocks: int, nodes: int, outputs: int) -> None:
+def _add_chunk(
+    plan: CurvaturePlan, sums: Any, factors: Any, products: Any, blocks: int, nodes: int, outputs: int
+) -> None:
     """Add a chunk of rows to J'J. `products` holds one tile's node pairs, then all unit pairs."""
     for s in range(len(plan.unit_pairs)):
-        u, v = plan.unit_pairs[s, 0], plan.unit_pairs[s, 1]
+        u = plan.unit_pairs[s, 0]
+        v = plan.unit_pairs[s, 1]
         for b in range(blocks):
             total = double_block(0.0)
             for layer in range(nodes, nodes + outputs * nodes, nodes):
@@ -62,7 +75,8 @@ def _add_chunk(plan: Plan, sums: Any, factors: Any, products: Any, blocks: int, 
         if plan.tiles[tile, 1] != ready:
             ready = plan.tiles[tile, 1]
             for t in range(TILE):
-                p, q = plan.node_pairs[ready + t, 0] * CHUNK_BLOCKS, plan.node_pairs[ready + t, 1] * CHUNK_BLOCKS
+                p = plan.node_pairs[ready + t, 0] * CHUNK_BLOCKS
+                q = plan.node_pairs[ready + t, 1] * CHUNK_BLOCKS
                 for b in range(blocks):
                     store(products, t * CHUNK_BLOCKS + b, load_block(factors, p + b) * load_block(factors, q + b))
         units = (TILE + plan.tiles[tile, 0]) * CHUNK
@@ -70,10 +84,15 @@ def _add_chunk(plan: Plan, sums: Any, factors: Any, products: Any, blocks: int, 
 
 
 @routine
-def linearize(net: Network, plan: Plan, work: Workspace, blocks: int, columns: int, low: int, high: int) -> Any:
+def linearize(
+    net: Network, plan: CurvaturePlan, work: CurvatureBuffers, blocks: int, columns: int, low: int, high: int
+) -> Any:
     """Compute the gradient and, for halves `low` to `high`, the curvature. Returns the loss."""
-    count, nodes, dual = len(net.weights), len(net.gains), plan.shape[DUAL]
-    features, outputs = net.layers[0].inputs, net.layers[len(net.layers) - 1].units
+    count = len(net.weights)
+    nodes = len(net.gains)
+    dual = plan.shape[DUAL]
+    features = net.layers[0].inputs
+    outputs = net.layers[len(net.layers) - 1].units
     for i in range(count):
         store(net.gradient, i, single(0.0))
         store(work.spare, i, single(0.0))
@@ -89,13 +108,14 @@ def linearize(net: Network, plan: Plan, work: Workspace, blocks: int, columns: i
             _seed_output(net, index * columns + features + outputs, output)
             backward(net, work.spare)
             for half in range(low, high):
-                factors, vectors = work.factors[half], work.vectors[half]
+                factors = work.factors[half]
+                vectors = work.vectors[half]
                 if dual:
                     for r in range(ROWS):
                         row = ((index * ROWS + r) * outputs + output) * count
                         for i in range(count):
-                            delta = widen(load(net.deltas, plan.weights[i, 0] * ROWS + r), half)
-                            value = widen(load(net.nodes, plan.weights[i, 1] * ROWS + r), half)
+                            delta = widen(load(net.deltas, plan.weights[i, UNIT] * ROWS + r), half)
+                            value = widen(load(net.nodes, plan.weights[i, SOURCE] * ROWS + r), half)
                             store(factors, row + i, delta * value * load(vectors, SPREAD * count + i))
                     continue
                 for node in range(features + 2, nodes):
@@ -107,73 +127,136 @@ def linearize(net: Network, plan: Plan, work: Workspace, blocks: int, columns: i
                     if slot == CHUNK_BLOCKS - 1 or index == blocks - 1:
                         _add_chunk(plan, work.sums[half], factors, work.products[half], slot + 1, nodes, outputs)
     if dual:
-        stride, size = plan.shape[STRIDE], blocks * ROWS * outputs
+        stride = plan.shape[STRIDE]
+        size = blocks * ROWS * outputs
         for half in range(low, high):
-            sums, jacobian = work.sums[half], work.factors[half]
+            sums = work.sums[half]
+            jacobian = work.factors[half]
             for i in range(0, size, TILE):
                 for j in range(0, min(i + TILE, size), STRIP):
                     subtract_tile(sums, i * stride + j, stride, jacobian, i * count, jacobian, j * count, count, count)
     return loss
 
 
+@inlined
+def _fill_primal(plan: CurvaturePlan, work: CurvatureBuffers, half: int, strength: Any, leverage: bool) -> None:
+    """Write A to the matrix, SLOPE below it, and for leverages the identity below that."""
+    sums = work.sums[half]
+    matrix = work.matrix[half]
+    vectors = work.vectors[half]
+    count = len(plan.weights)
+    stride = plan.shape[STRIDE]
+    for i in range(count):
+        row = i * stride
+        for j in range(i + 1):
+            store(matrix, row + j, -load(sums, plan.places[i, j]))
+        spread = load(vectors, SPREAD * count + i)
+        store(matrix, row + i, load(matrix, row + i) + strength / (spread * spread))
+    answer = count * stride
+    for i in range(count):
+        store(matrix, answer + i, load(vectors, SLOPE * count + i))
+        if leverage:
+            row = answer + (1 + i) * stride
+            for j in range(max(0, i - TILE - STRIP), count):
+                store(matrix, row + j, double(0.0))
+            store(matrix, row + i, double(1.0))
+
+
+@inlined
+def _fill_dual(
+    plan: CurvaturePlan, work: CurvatureBuffers, half: int, size: int, strength: Any, leverage: bool
+) -> None:
+    """Write JJ' + ridge to the matrix, J SLOPE below it, and for leverages J' below that; all scaled by the spreads."""
+    sums = work.sums[half]
+    jacobian = work.factors[half]
+    matrix = work.matrix[half]
+    vectors = work.vectors[half]
+    count = len(plan.weights)
+    stride = plan.shape[STRIDE]
+    for i in range(size):
+        row = i * stride
+        for j in range(i + 1):
+            store(matrix, row + j, -load(sums, row + j))
+        store(matrix, row + i, load(matrix, row + i) + strength)
+    answer = size * stride
+    for j in range(size):
+        store(matrix, answer + j, double(0.0))
+    for i in range(count):
+        slope = load(vectors, SLOPE * count + i) * load(vectors, SPREAD * count + i)
+        store(vectors, STEP * count + i, slope)
+        for j in range(size):
+            store(matrix, answer + j, fma(slope, load(jacobian, j * count + i), load(matrix, answer + j)))
+        if leverage:
+            row = answer + (1 + i) * stride
+            for j in range(size):
+                store(matrix, row + j, load(jacobian, j * count + i))
+
+
+@inlined
+def _sum_of_squares(matrix: Any, first: int, end: int) -> Any:
+    total = double(0.0)
+    for place in range(first, end):
+        total = fma(load(matrix, place), load(matrix, place), total)
+    return total
+
+
+@inlined
+def _read_leverages(plan: CurvaturePlan, work: CurvatureBuffers, half: int, size: int, strength: Any) -> None:
+    matrix = work.matrix[half]
+    vectors = work.vectors[half]
+    count = len(plan.weights)
+    for i in range(count):
+        row = (size + 1 + i) * plan.shape[STRIDE]
+        if plan.shape[DUAL]:
+            leverage = _sum_of_squares(matrix, row, row + size)
+        else:
+            spread = load(vectors, SPREAD * count + i)
+            leverage = 1.0 - _sum_of_squares(matrix, row + i, row + size) * strength / (spread * spread)
+        store(vectors, LEVERAGE * count + i, leverage)
+
+
+@inlined
+def _read_step(plan: CurvaturePlan, work: CurvatureBuffers, half: int, size: int, strength: Any) -> None:
+    jacobian = work.factors[half]
+    matrix = work.matrix[half]
+    vectors = work.vectors[half]
+    count = len(plan.weights)
+    answer = size * plan.shape[STRIDE]
+    if not plan.shape[DUAL]:
+        for i in range(count):
+            store(vectors, STEP * count + i, load(matrix, answer + i))
+        return
+    for j in range(size):
+        share = -load(matrix, answer + j)
+        for i in range(count):
+            place = STEP * count + i
+            store(vectors, place, fma(share, load(jacobian, j * count + i), load(vectors, place)))
+    for i in range(count):
+        scale = load(vectors, SPREAD * count + i) / strength
+        store(vectors, STEP * count + i, load(vectors, STEP * count + i) * scale)
+
+
 @routine
-def solve(plan: Plan, work: Workspace, half: int, residuals: int, ridge: int, leverage: bool) -> None:
+def solve(plan: CurvaturePlan, work: CurvatureBuffers, half: int, residuals: int, ridge: int, leverage: bool) -> None:
     """With A = J'J + ridge / spread^2, write inv(A) SLOPE to STEP, or diag(inv(A) J'J) to LEVERAGE.
 
     `ridge` is a register of the vectors. The dual form follows from Woodbury's identity.
     """
-    sums, jacobian, matrix, vectors = work.sums[half], work.factors[half], work.matrix[half], work.vectors[half]
-    count, stride, dual = len(plan.weights), plan.shape[STRIDE], plan.shape[DUAL] > 0
-    size, strength = residuals if dual else count, load(vectors, ridge)
-    for i in range(size):
-        row = i * stride
-        if dual:
-            for j in range(i + 1):
-                store(matrix, row + j, -load(sums, row + j))
-            store(matrix, row + i, load(matrix, row + i) + strength)
-        else:
-            for j in range(i + 1):
-                store(matrix, row + j, -load(sums, plan.places[i, j]))
-            spread = load(vectors, SPREAD * count + i)
-            store(matrix, row + i, load(matrix, row + i) + strength / (spread * spread))
-    answer = size * stride
-    for i in range(count):
-        slope = load(vectors, SLOPE * count + i)
-        row = answer + (1 + i) * stride
-        if dual:
-            store(vectors, STEP * count + i, slope * load(vectors, SPREAD * count + i))
-        else:
-            store(matrix, answer + i, slope)
-        if leverage:
-            for j in range(0 if dual else max(0, i - TILE - STRIP), size):
-                store(matrix, row + j, load(jacobian, j * count + i) if dual else double(i == j))
+    matrix = work.matrix[half]
+    count = len(plan.weights)
+    stride = plan.shape[STRIDE]
+    dual = plan.shape[DUAL] > 0
+    strength = load(work.vectors[half], ridge)
     if dual:
-        for j in range(size):
-            store(matrix, answer + j, double(0.0))
-        for i in range(count):
-            slope = load(vectors, STEP * count + i)
-            for j in range(size):
-                store(matrix, answer + j, fma(slope, load(jacobian, j * count + i), load(matrix, answer + j)))
-
-    factorize(matrix, stride, size, 1 + count if leverage else 1, leverage and not dual)
+        size = residuals
+        _fill_dual(plan, work, half, size, strength, leverage)
+    else:
+        size = count
+        _fill_primal(plan, work, half, strength, leverage)
+    extra_rows = 1 + count if leverage else 1
+    factorize(matrix, stride, size, extra_rows, leverage and not dual)
     if leverage:
-        for i in range(count):
-            total, row = double(0.0), answer + (1 + i) * stride
-            for j in range(0 if dual else i, size):
-                total = fma(load(matrix, row + j), load(matrix, row + j), total)
-            spread = load(vectors, SPREAD * count + i)
-            store(vectors, LEVERAGE * count + i, total if dual else 1.0 - total * strength / (spread * spread))
-        return
-    back_substitute(matrix, stride, size)
-    if dual:
-        for j in range(size):
-            share = -load(matrix, answer + j)
-            for i in range(count):
-                place = STEP * count + i
-                store(vectors, place, fma(share, load(jacobian, j * count + i), load(vectors, place)))
-    for i in range(count):
-        if dual:
-            scale = load(vectors, SPREAD * count + i) / strength
-            store(vectors, STEP * count + i, load(vectors, STEP * count + i) * scale)
-        else:
-            store(vectors, STEP * count + i, load(matrix, answer + i))
+        _read_leverages(plan, work, half, size, strength)
+    else:
+        back_substitute(matrix, stride, size)
+        _read_step(plan, work, half, size, strength)

@@ -3,7 +3,7 @@
 The covariance of rows i and j, at distance d once each input is divided by its length, is
 K = signal m(d) + trend x_i'x_j, plus the noise if i = j. The Matérn function m is (1 + d + d^2/3) exp(-d),
 or exp(-d) if rough. With the weights a = inv(K) y and the surprise S = aa' - inv(K), the slope by any
-setting is half the sum of the cells of S times the slope of K. Both are symmetric, so only upper triangles are computed.
+setting is half the sum of the cells of S times the slope of K. Both are symmetric, so upper triangles suffice.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farina.engine.algebra import TILE
-from farina.engine.compiling import inlined, routine
+from farina.engine.compiling import inlined, pasted, routine
 from farina.engine.functions import double_exp
 from farina.engine.inversion import add_tile, factorize_and_invert, solve_factorized
 from farina.engine.lanes import (
@@ -36,7 +36,7 @@ MIN_NOISE = 1e-6
 FARTHEST = 80.0  # rows so far apart are independent, and going on would reach denormal numbers, which are very slow
 
 
-class Blocks(NamedTuple):
+class RowBlocks(NamedTuple):
     """Sets of rows that count as independent of each other. Each array has a leading axis for them."""
 
     sizes: NDArray[np.int64]
@@ -45,7 +45,7 @@ class Blocks(NamedTuple):
     products: NDArray[np.float64]  # x_i'x_j, which `multiply_inputs` fills in
 
 
-class Buffers(NamedTuple):
+class LikelihoodBuffers(NamedTuple):
     """What the gradient of one block needs. Vectors are matrices with a single row."""
 
     settings: NDArray[np.float64]  # not as logs
@@ -60,7 +60,7 @@ class Buffers(NamedTuple):
     totals: NDArray[np.float64]  # for each setting, a span of partial sums of its slope
 
 
-def build_blocks(x: NDArray[np.float64], y: NDArray[np.float64], count: int) -> Blocks:
+def build_blocks(x: NDArray[np.float64], y: NDArray[np.float64], count: int) -> RowBlocks:
     """Split the rows, in their order, into `count` blocks of nearly equal size."""
     sizes = np.full(count, len(x) // count, np.int64)
     sizes[: len(x) % count] += 1
@@ -68,20 +68,20 @@ def build_blocks(x: NDArray[np.float64], y: NDArray[np.float64], count: int) -> 
     inputs = aligned_matrix(count, x.shape[1], largest)
     targets = aligned_matrix(count, largest)
     first = 0
-    for block, size in enumerate(sizes):
+    for block, size in enumerate(sizes.tolist()):
         inputs[block, :, :size] = x[first : first + size].T
         targets[block, :size] = y[first : first + size]
         first += size
-    return Blocks(sizes, inputs, targets, aligned_matrix(count, round_up(largest, TILE), largest))
+    return RowBlocks(sizes, inputs, targets, aligned_matrix(count, round_up(largest, TILE), largest))
 
 
-def build_buffers(blocks: Blocks) -> Buffers:
+def build_buffers(blocks: RowBlocks) -> LikelihoodBuffers:
     inputs = blocks.inputs.shape[1]
     _, rows, width = blocks.products.shape
     smooth, decline, factor, inverse = aligned_matrix(4, rows, width)
     remainder, weights, columns = aligned_matrix(3, 1, width)
     columns[0] = np.arange(width)
-    return Buffers(
+    return LikelihoodBuffers(
         settings=aligned_matrix(1, FIRST_LENGTH + inputs),
         scaled=aligned_matrix(inputs, width),
         smooth=smooth,
@@ -102,7 +102,7 @@ def _rows_above(j: int, size: int) -> int:
 
 
 @routine
-def multiply_inputs(blocks: Blocks) -> None:
+def multiply_inputs(blocks: RowBlocks) -> None:
     for block in range(len(blocks.sizes)):
         inputs = blocks.inputs[block]
         size = blocks.sizes[block]
@@ -118,7 +118,7 @@ def _difference(scaled: Any, k: int, i: int, j: int) -> Any:
 
 
 @routine
-def _measure_distances(work: Buffers, inputs: Any, size: int) -> None:
+def _measure_distances(work: LikelihoodBuffers, inputs: Any, size: int) -> None:
     """Leave the squared distances in `work.factor`."""
     scaled = work.scaled
     for k in range(len(inputs)):
@@ -144,7 +144,7 @@ def _measure_distances(work: Buffers, inputs: Any, size: int) -> None:
 
 
 @routine
-def _fill_covariance(work: Buffers, products: Any, size: int, rough: bool) -> None:
+def _fill_covariance(work: LikelihoodBuffers, products: Any, size: int, rough: bool) -> None:
     """Replace the squared distances by K."""
     signal = load_cell(work.settings, 0, SIGNAL)
     trend = load_cell(work.settings, 0, TREND)
@@ -167,7 +167,7 @@ def _fill_covariance(work: Buffers, products: Any, size: int, rough: bool) -> No
 
 
 @routine
-def _fill_surprise(work: Buffers, size: int) -> None:
+def _fill_surprise(work: LikelihoodBuffers, size: int) -> None:
     """Replace the Cholesky factor by S, which is zero in the padding."""
     for j in range(0, size, SPAN):
         weights = load_span(work.weights, 0, j)
@@ -183,7 +183,7 @@ def _add_total(totals: Any, setting: int, span: Any) -> None:
 
 
 @routine
-def _add_variance_slopes(work: Buffers, products: Any, size: int) -> None:
+def _add_variance_slopes(work: LikelihoodBuffers, products: Any, size: int) -> None:
     """Also multiply `work.decline` by S, and clear it below the diagonal, for the slopes by the lengths."""
     signal = trend = double_span(0.0)
     for j in range(0, size, SPAN):
@@ -204,7 +204,7 @@ def _add_variance_slopes(work: Buffers, products: Any, size: int) -> None:
 
 
 @routine
-def _add_length_slopes(work: Buffers, size: int) -> None:
+def _add_length_slopes(work: LikelihoodBuffers, size: int) -> None:
     """The slope of K by an input's log length is the decline times that input's squared difference."""
     for j in range(0, size, SPAN):
         rows = _rows_above(j, size)
@@ -219,8 +219,8 @@ def _add_length_slopes(work: Buffers, size: int) -> None:
             _add_total(work.totals, FIRST_LENGTH + k, even + odd)
 
 
-@routine
-def likelihood_gradient(blocks: Blocks, work: Buffers, rough: bool, logs: Any, gradient: Any) -> None:
+@pasted
+def likelihood_gradient(blocks: RowBlocks, work: LikelihoodBuffers, rough: bool, logs: Any, gradient: Any) -> None:
     """Write the slopes by `logs`, the logs of the settings, to `gradient`."""
     for k in range(len(logs)):
         work.settings[0, k] = logs[k]

@@ -17,8 +17,8 @@ from farina.engine.gaussian_likelihood import (
     NOISE,
     SIGNAL,
     TREND,
-    Blocks,
-    Buffers,
+    LikelihoodBuffers,
+    RowBlocks,
     build_blocks,
     build_buffers,
     likelihood_gradient,
@@ -110,7 +110,9 @@ def _take_step(ascent: Ascent) -> bool:
     return settled
 
 
-def climb(blocks: Blocks, work: Buffers, ascent: Ascent, rough: bool, spread: float, iterations: int) -> None:
+def climb(
+    blocks: RowBlocks, work: LikelihoodBuffers, ascent: Ascent, rough: bool, spread: float, iterations: int
+) -> None:
     multiply_inputs(blocks)
     for _ in range(iterations):
         likelihood_gradient(blocks, work, rough, ascent.logs, ascent.gradient)

@@ -8,6 +8,7 @@ Work on one large matrix puts neighboring columns in the lanes instead, a span o
 import math
 import operator
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,8 @@ class Vectors(types.Type):
     """`count` registers. A single register or a scalar broadcasts against several."""
 
     def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
+        self.dtype = dtype
+        self.count = count
         super().__init__(f"Vectors({dtype}, {count})")
 
 
@@ -71,6 +73,7 @@ def aligned_matrix(*shape: int) -> NDArray[np.float64]:
 
 
 def _registers(context: Any, builder: Any, value: Any, kind: Any, result: Vectors) -> list[Any]:
+    """`value` broadcast to as many registers as `result` has."""
     if isinstance(kind, Vectors):
         return [builder.extract_value(value, k % kind.count) for k in range(result.count)]
     register = _register(result.dtype)
@@ -84,8 +87,15 @@ def _widest(kinds: Sequence[Any]) -> Any:
     return max((k for k in kinds if isinstance(k, Vectors)), key=lambda k: k.count, default=None)
 
 
+def _align_stack(function: Any) -> None:
+    """Otherwise the caller's stack depth decides whether spilled registers straddle cache lines, which costs 15%."""
+    function.attributes.alignstack = CACHE_LINE
+    function.attributes.add("nounwind")  # true of all kernels; llvmlite omits `alignstack` if it stands alone
+
+
 def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        _align_stack(builder.function)
         operands = [
             _registers(context, builder, value, kind, sig.return_type)
             for value, kind in zip(args, sig.args, strict=True)
@@ -106,9 +116,9 @@ def _define(function: Any, arity: int, emit: Callable[..., Any]) -> Any:
             return signature(widest, *args) if widest else None
 
     infer_global(function, types.Function(Template))
-    for mix in range(1, 2**arity):
-        kinds = [Vectors if mix >> k & 1 else types.Number for k in range(arity)]
-        lower_builtin(function, *kinds)(_lanewise(emit))
+    for kinds in product([Vectors, types.Number], repeat=arity):
+        if Vectors in kinds:
+            lower_builtin(function, *kinds)(_lanewise(emit))
     return function
 
 
@@ -298,8 +308,10 @@ def fma_twice(typing: Any, array: Any, index: Any, factor: Any, total: Any, fact
     """
 
     def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        register, first = _register(array.dtype), builder.mul(args[1], args[1].type(ROWS))
-        f1, t1, f2, t2 = (_registers(context, builder, a, k, k) for a, k in zip(args[2:], sig.args[2:], strict=True))
+        register = _register(array.dtype)
+        first = builder.mul(args[1], args[1].type(ROWS))
+        operands = zip(args[2:], sig.args[2:], strict=True)
+        f1, t1, f2, t2 = (_registers(context, builder, value, kind, kind) for value, kind in operands)
         for k in range(ROWS):
             place = _address(context, builder, array, args[0], builder.add(first, first.type(k)), register)
             row = builder.load(place, typ=register)

@@ -14,8 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farina.engine.compiling import routine
-from farina.engine.curvature import LEVERAGE, SLOPE, SPREAD, STEP, linearize, solve
-from farina.engine.curvature_plan import BAYES, GROUPS, Plan, Workspace
+from farina.engine.curvature import linearize, solve
+from farina.engine.curvature_plan import (
+    BAYES,
+    GROUP,
+    GROUPS,
+    LEVERAGE,
+    SLOPE,
+    SPREAD,
+    STEP,
+    WEIGHT_VECTORS,
+    CurvatureBuffers,
+    CurvaturePlan,
+)
 from farina.engine.lanes import HALF, LANES, load, store
 from farina.engine.memory import (
     CHOSEN,
@@ -35,33 +46,48 @@ from farina.engine.memory import (
 from farina.engine.passes import measure
 from farina.engine.scheduling import DAMPING_LIMIT, GRADIENT, PATIENCE, RUNNING, judge, refill
 
-MAX_DAMPING, MIN_DAMPING, MIN_GRADIENT = 1e10, 1e-12, 1e-7
+MAX_DAMPING = 1e10
+MIN_DAMPING = 1e-12
+MIN_GRADIENT = 1e-7
+MIN_STRENGTH = 1e-9
 WARM_UP = 5  # epochs before the first re-estimate, which at random weights would shrink them all to zero
 SETTLED = 1e-3  # relative fall of the objective below which an epoch counts against the patience
-PRIOR_WEIGHTS, PRIOR_VARIANCE, PRIOR_RESIDUALS = 0.5, 0.25, 1.0
+PRIOR_WEIGHTS = 0.5
+PRIOR_VARIANCE = 0.25
+PRIOR_RESIDUALS = 1.0
 
 
 @routine
-def _penalty(net: Network, work: Workspace, lane: int, strength: float) -> float:
-    vectors, count, total = work.vectors[lane // HALF], len(net.weights), 0.0
-    for i in range(count if strength else 0):
+def _penalty(net: Network, work: CurvatureBuffers, lane: int, strength: float) -> float:
+    if not strength:
+        return 0.0
+    vectors = work.vectors[lane // HALF]
+    count = len(net.weights)
+    total = 0.0
+    for i in range(count):
         scaled = net.weights[i, lane] / vectors[SPREAD * count + i, lane % HALF]
         total += scaled * scaled
     return strength * total
 
 
 @routine
-def _update_priors(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: int) -> None:
-    job, vectors, column = pack.jobs[lane], work.vectors[lane // HALF], lane % HALF
-    count, groups = len(net.weights), plan.shape[GROUPS]
-    used, squares, effective = 4 * count, 4 * count + groups, 0.0
+def _update_priors(net: Network, pack: Pack, plan: CurvaturePlan, work: CurvatureBuffers, lane: int) -> None:
+    job = pack.jobs[lane]
+    vectors = work.vectors[lane // HALF]
+    column = lane % HALF
+    count = len(net.weights)
+    groups = plan.shape[GROUPS]
+    used = WEIGHT_VECTORS * count
+    squares = WEIGHT_VECTORS * count + groups
+    effective = 0.0
     for k in range(used, squares + groups):
         vectors[k, column] = 0
     for i in range(count):
-        leverage, weight = vectors[LEVERAGE * count + i, column], net.weights[i, lane]
+        leverage = vectors[LEVERAGE * count + i, column]
+        weight = net.weights[i, lane]
         effective += leverage
-        vectors[used + plan.weights[i, 2], column] += leverage
-        vectors[squares + plan.weights[i, 2], column] += weight * weight
+        vectors[used + plan.weights[i, GROUP], column] += leverage
+        vectors[squares + plan.weights[i, GROUP], column] += weight * weight
     if not effective >= 0:  # the factorization failed
         return
     job.effective_weights = effective
@@ -72,16 +98,19 @@ def _update_priors(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: 
         total = vectors[squares + k, column] + PRIOR_WEIGHTS * PRIOR_VARIANCE
         vectors[squares + k, column] = total / (vectors[used + k, column] + PRIOR_WEIGHTS)
     reference = vectors[squares, column]
-    job.decay = max(noise / reference, 1e-9)
+    job.decay = max(noise / reference, MIN_STRENGTH)
     for i in range(count):
-        vectors[SPREAD * count + i, column] = math.sqrt(vectors[squares + plan.weights[i, 2], column] / reference)
+        vectors[SPREAD * count + i, column] = math.sqrt(vectors[squares + plan.weights[i, GROUP], column] / reference)
 
 
 @routine
-def _begin_step(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: int) -> None:
+def _begin_step(net: Network, pack: Pack, plan: CurvaturePlan, work: CurvatureBuffers, lane: int) -> None:
     """Write the objective's slope, and mark the lane as pending unless the slope has vanished."""
-    job, vectors, column = pack.jobs[lane], work.vectors[lane // HALF], lane % HALF
-    count, length = len(net.weights), 0.0
+    job = pack.jobs[lane]
+    vectors = work.vectors[lane // HALF]
+    column = lane % HALF
+    count = len(net.weights)
+    length = 0.0
     for i in range(count):
         spread = vectors[SPREAD * count + i, column]
         slope = net.gradient[i, lane] + job.decay * net.weights[i, lane] / (spread * spread)
@@ -94,8 +123,9 @@ def _begin_step(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: int
 
 
 @routine
-def _review_step(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: int) -> None:
-    job, before = pack.jobs[lane], pack.scalars[OBJECTIVE, lane]
+def _review_step(net: Network, pack: Pack, plan: CurvaturePlan, work: CurvatureBuffers, lane: int) -> None:
+    job = pack.jobs[lane]
+    before = pack.scalars[OBJECTIVE, lane]
     after = pack.scalars[TRIAL_LOSS, lane] + _penalty(net, work, lane, job.decay)
     if after < before:
         pack.scalars[TRAINING_LOSS, lane] = pack.scalars[TRIAL_LOSS, lane]
@@ -105,34 +135,48 @@ def _review_step(net: Network, pack: Pack, plan: Plan, work: Workspace, lane: in
         if job.damping <= MAX_DAMPING:
             return
         if not plan.shape[BAYES]:
-            job.stop, pack.scalars[CHOSEN, lane] = DAMPING_LIMIT, 0
+            job.stop = DAMPING_LIMIT
+            pack.scalars[CHOSEN, lane] = 0
             return
         # A minimum for these priors need not be one for the next, so the epoch passes without a step.
-        job.damping, after = FIRST_DAMPING, before
+        job.damping = FIRST_DAMPING
+        after = before
         for i in range(len(net.weights)):
             net.weights[i, lane] = pack.history[i, lane]
     pack.scalars[CHOSEN, lane] = 0
     job.epochs += 1
     if plan.shape[BAYES] and job.epochs > WARM_UP:
-        job.failures = job.failures + 1 if before - after <= SETTLED * before else 0
+        if before - after <= SETTLED * before:
+            job.failures += 1
+        else:
+            job.failures = 0
 
 
 def train_marquardt(
-    net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int64], plan: Plan, work: Workspace
+    net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int64], plan: CurvaturePlan, work: CurvatureBuffers
 ) -> None:
-    extent, scalars, count, bayes = pack.extent, pack.scalars, len(net.weights), plan.shape[BAYES] > 0
+    extent = pack.extent
+    scalars = pack.scalars
+    count = len(net.weights)
+    bayes = plan.shape[BAYES] > 0
     ridge = work.vectors.shape[1] - 1
     while refill(net, pack, queue):
         ticks[0] += 1
-        columns, blocks, low, high = extent[COLUMNS], extent[TRAINING_BLOCKS], 2, 0
+        columns = extent[COLUMNS]
+        blocks = extent[TRAINING_BLOCKS]
+        # Only the halves of the lanes from `low` to `high` hold running networks.
+        low = 2
+        high = 0
         residuals = 0
         for lane in range(LANES):
             job = pack.jobs[lane]
             if job.stop == RUNNING:
-                low, high = min(low, lane // HALF), lane // HALF + 1
+                low = min(low, lane // HALF)
+                high = lane // HALF + 1
                 residuals = max(residuals, job.training * net.layers[len(net.layers) - 1].units)
-                for i in range(0 if job.epochs else count):
-                    work.vectors[lane // HALF, SPREAD * count + i, lane % HALF] = 1
+                if job.epochs == 0:
+                    for i in range(count):
+                        work.vectors[lane // HALF, SPREAD * count + i, lane % HALF] = 1
         store(scalars, TRAINING_LOSS, linearize(net, plan, work, blocks, columns, low, high))
         validation = measure(net, extent[FIRST_VALIDATION_BLOCK], extent[VALIDATION_BLOCKS], columns, False)
         store(scalars, VALIDATION_LOSS, validation)
@@ -152,13 +196,18 @@ def train_marquardt(
         while not leverage:
             leverage = True
             for lane in range(LANES):
-                leverage &= not scalars[CHOSEN, lane]
+                if scalars[CHOSEN, lane]:
+                    leverage = False
             for half in range(low, high):
                 needed = False
                 for lane in range(half * HALF, half * HALF + HALF):
                     job = pack.jobs[lane]
-                    needed |= (bayes and job.epochs >= WARM_UP) if leverage else scalars[CHOSEN, lane] > 0
-                    work.vectors[half, ridge, lane % HALF] = job.decay + (0.0 if leverage else job.damping)
+                    if leverage:
+                        needed |= bayes and job.epochs >= WARM_UP
+                        work.vectors[half, ridge, lane % HALF] = job.decay
+                    else:
+                        needed |= scalars[CHOSEN, lane] > 0
+                        work.vectors[half, ridge, lane % HALF] = job.decay + job.damping
                 if needed:
                     solve(plan, work, half, residuals, ridge, leverage)
             for lane in range(LANES):

@@ -1,13 +1,15 @@
 """The arrays that kernels work on: a queue that threads share, and a pack of lanes for each thread."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farina.engine.lanes import LANES, ROWS, aligned
-from farina.engine.tasks import Dataset, Task, count_weights
+from farina.engine.tasks import Activation, Dataset, Task, count_weights
 
 
 def _record(integers: str, floats: str = "") -> np.dtype[Any]:
@@ -24,8 +26,11 @@ SETTING = _record("units", "gain step momentum")
 LAYER = _record("inputs units stride weights source target linear")
 HEAD = _record("first end softmax")
 FIRST_DAMPING = 1e-3
+IDLE = -1  # the number, first row and stop of a lane without a job
+LOGISTIC_GAIN = 0.5
 # Registers of Pack.scalars
-TRAINING_LOSS, VALIDATION_LOSS, CHOSEN, RATE, DECAY, OBJECTIVE, TRIAL_LOSS = range(7)
+SCALARS = 7
+TRAINING_LOSS, VALIDATION_LOSS, CHOSEN, RATE, DECAY, OBJECTIVE, TRIAL_LOSS = range(SCALARS)
 # Slots of Pack.extent
 TRAINING_BLOCKS, VALIDATION_BLOCKS, FIRST_VALIDATION_BLOCK, COLUMNS = range(4)
 
@@ -62,85 +67,116 @@ class Pack(NamedTuple):
 
 def _rows(data: Dataset) -> NDArray[np.float32]:
     measured = ~np.isnan(data.targets)
-    return np.hstack([data.inputs, np.where(measured, data.targets, 0), measured], dtype=np.float32)
+    return np.concatenate([data.inputs, np.where(measured, data.targets, 0), measured], axis=1, dtype=np.float32)
 
 
-def _measured_cells(data: Dataset) -> tuple[float, float]:
+def _measured_cells(data: Dataset) -> tuple[int, int]:
     """Measured outputs in the training and validation rows; a class output counts once."""
     measured = ~np.isnan(data.targets)
     for first, end in data.softmax:
         measured[:, first + 1 : end] = False
-    return float(measured[: data.training].sum()), float(measured[data.training :].sum())
+    return int(np.count_nonzero(measured[: data.training])), int(np.count_nonzero(measured[data.training :]))
 
 
-def build_queue(tasks: Sequence[Task]) -> Queue:
-    datasets = list(dict.fromkeys(task.data for task in tasks))
-    first_rows = dict(zip(datasets, np.cumsum([0, *(len(d.inputs) for d in datasets)]), strict=False))
+def _layer_settings(task: Task) -> list[tuple[int, float, float, float]]:
+    recipe = task.recipe
+    gains = [LOGISTIC_GAIN if activation == "logistic" else 1.0 for activation in recipe.activations]
+    return list(zip(task.widths[1:], gains, recipe.steps, recipe.momenta, strict=True))
+
+
+def _first_rows(datasets: list[Dataset]) -> dict[Dataset, int]:
+    first_rows = {}
+    row = 0
+    for data in datasets:
+        first_rows[data] = row
+        row += len(data.inputs)
+    return first_rows
+
+
+def _jobs(tasks: Sequence[Task], datasets: list[Dataset]) -> NDArray[Any]:
+    """A job for each start of each task."""
+    first_rows = _first_rows(datasets)
     cells = {data: _measured_cells(data) for data in datasets}
     per_task = np.zeros(len(tasks), JOB)
     per_task["task"] = np.arange(len(tasks))
     per_task["first_row"] = [first_rows[task.data] for task in tasks]
-    per_task["training_cells"], per_task["validation_cells"] = zip(*(cells[t.data] for t in tasks), strict=True)
-    for name in ("training", "validation"):
-        per_task[name] = [getattr(task.data, name) for task in tasks]
-    for name in ("max_epochs", "patience", "goal", "decay"):
-        per_task[name] = [getattr(task.recipe, name) for task in tasks]
-    per_task["score"], per_task["damping"] = np.inf, FIRST_DAMPING
+    per_task["training"] = [task.data.training for task in tasks]
+    per_task["validation"] = [task.data.validation for task in tasks]
+    per_task[["training_cells", "validation_cells"]] = [cells[task.data] for task in tasks]
+    per_task["max_epochs"] = [task.recipe.max_epochs for task in tasks]
+    per_task["patience"] = [task.recipe.patience for task in tasks]
+    per_task["goal"] = [task.recipe.goal for task in tasks]
+    per_task["decay"] = [task.recipe.decay for task in tasks]
+    per_task["score"] = np.inf
+    per_task["damping"] = FIRST_DAMPING
 
     restarts = [len(task.starts) for task in tasks]
-    jobs = np.repeat(per_task, restarts)
-    sizes = np.repeat([task.starts.shape[1] for task in tasks], restarts)
-    jobs["number"], jobs["start"] = np.arange(len(jobs)), np.cumsum(sizes) - sizes
-    settings = [
-        [
-            (units, 0.5 if activation == "logistic" else 1.0, step, momentum)
-            for units, activation, step, momentum in zip(
-                task.widths[1:], task.recipe.activations, task.recipe.steps, task.recipe.momenta, strict=True
-            )
-        ]
-        for task in tasks
-    ]
-    weights = np.concatenate([task.starts.ravel() for task in tasks], dtype=np.float32)
-    rows = np.ascontiguousarray(np.vstack([_rows(data) for data in datasets]))
-    return Queue(np.zeros(1, np.int64), jobs, np.array(settings, SETTING), weights, rows)
+    jobs = per_task.repeat(restarts)
+    sizes = np.array([task.starts.shape[1] for task in tasks]).repeat(restarts)
+    jobs["number"] = np.arange(len(jobs))
+    jobs["start"] = sizes.cumsum() - sizes
+    return jobs
+
+
+def build_queue(tasks: Sequence[Task]) -> Queue:
+    datasets = list(dict.fromkeys(task.data for task in tasks))
+    return Queue(
+        ticket=np.zeros(1, np.int64),
+        jobs=_jobs(tasks, datasets),
+        settings=np.array([_layer_settings(task) for task in tasks], SETTING),
+        weights=np.concatenate([task.starts.ravel() for task in tasks], dtype=np.float32),
+        rows=np.ascontiguousarray(np.concatenate([_rows(data) for data in datasets])),
+    )
 
 
 def _heads(data: Dataset) -> NDArray[Any]:
-    classes = {column for first, end in data.softmax for column in range(first, end)}
-    numbers = [(k, k + 1, 0) for k in range(data.targets.shape[1]) if k not in classes]
-    return np.array(numbers + [(first, end, 1) for first, end in data.softmax], HEAD)
+    class_columns = {column for first, end in data.softmax for column in range(first, end)}
+    numbers = [(k, k + 1, False) for k in range(data.targets.shape[1]) if k not in class_columns]
+    classes = [(first, end, True) for first, end in data.softmax]
+    return np.array(numbers + classes, HEAD)
+
+
+def _layers(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArray[Any]:
+    layers = []
+    first_weight = 0
+    source = 0
+    for (inputs, units), activation in zip(pairwise(widths), activations, strict=True):
+        stride = 1 + inputs
+        target = source + stride + 1
+        layers.append((inputs, units, stride, first_weight, source, target, activation == "linear"))
+        first_weight += stride * units
+        source += stride
+    return np.array(layers, LAYER)
 
 
 def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
     """Empty lanes with room for the largest of `tasks`."""
-    widths = tuple(map(max, zip(*(task.widths for task in tasks), strict=True)))
-    layers = np.zeros(len(widths) - 1, LAYER)
-    layers["inputs"], layers["units"] = widths[:-1], widths[1:]
-    layers["stride"] = layers["inputs"] + 1
-    sizes = layers["stride"] * layers["units"]
-    layers["weights"] = np.cumsum(sizes) - sizes
-    layers["source"] = np.cumsum(layers["stride"]) - layers["stride"]
-    layers["target"] = layers["source"] + layers["stride"] + 1
-    layers["linear"] = [activation == "linear" for activation in tasks[0].recipe.activations]
-
-    node_count, weight_count = sum(widths) + len(widths), count_weights(widths)
-    nodes = aligned(node_count * ROWS)
-    nodes[:] = 1
-    training = -(-max(task.data.training for task in tasks) // ROWS)
-    validation = -(-max(task.data.validation for task in tasks) // ROWS)
+    widths_by_layer = zip(*(task.widths for task in tasks), strict=True)
+    widths = tuple(max(layer) for layer in widths_by_layer)
+    node_count = sum(widths) + len(widths)
+    weight_count = count_weights(widths)
+    training_blocks = math.ceil(max(task.data.training for task in tasks) / ROWS)
+    validation_blocks = math.ceil(max(task.data.validation for task in tasks) / ROWS)
     columns = widths[0] + 2 * widths[-1]
     network = Network(
-        layers,
-        _heads(tasks[0].data),
-        aligned(weight_count),
-        aligned(weight_count),
-        nodes,
-        aligned(node_count * ROWS),
-        aligned(node_count),
-        aligned((training + validation) * columns * ROWS),
+        layers=_layers(widths, tasks[0].recipe.activations),
+        heads=_heads(tasks[0].data),
+        weights=aligned(weight_count),
+        gradient=aligned(weight_count),
+        nodes=aligned(node_count * ROWS),
+        deltas=aligned(node_count * ROWS),
+        gains=aligned(node_count),
+        rows=aligned((training_blocks + validation_blocks) * columns * ROWS),
     )
-    jobs = np.zeros(LANES, JOB)
-    jobs["number"], jobs["first_row"], jobs["stop"] = -1, -1, -1
-    extent = np.array([0, 0, training, columns], np.int64)
-    history, rates = aligned(2 * weight_count), aligned(2 * len(layers))
-    return network, Pack(jobs, extent, aligned(7), aligned(weight_count), history, rates)
+    network.nodes[:] = 1
+    pack = Pack(
+        jobs=np.zeros(LANES, JOB),
+        extent=np.array([0, 0, training_blocks, columns], np.int64),
+        scalars=aligned(SCALARS),
+        best=aligned(weight_count),
+        history=aligned(2 * weight_count),
+        rates=aligned(2 * len(network.layers)),
+    )
+    for field in ("number", "first_row", "stop"):
+        pack.jobs[field] = IDLE
+    return network, pack

@@ -21,7 +21,10 @@ from farina.engine.scheduling import RUNNING, judge, refill
 
 
 def train_momentum(net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int64]) -> None:
-    extent, weights, gradient, velocity = pack.extent, net.weights, net.gradient, pack.history
+    extent = pack.extent
+    weights = net.weights
+    gradient = net.gradient
+    velocity = pack.history
     while refill(net, pack, queue):
         ticks[0] += 1
         columns = extent[COLUMNS]
@@ -31,8 +34,11 @@ def train_momentum(net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int
         judge(net, pack, False)
         for lane in range(LANES):
             job = pack.jobs[lane]
-            pack.scalars[RATE, lane] = -1 / job.training_cells if job.stop == RUNNING else 0.0
-            job.epochs += job.stop == RUNNING
+            if job.stop == RUNNING:
+                pack.scalars[RATE, lane] = -1 / job.training_cells
+                job.epochs += 1
+            else:
+                pack.scalars[RATE, lane] = 0
         for k in range(len(net.layers)):
             layer = net.layers[k]
             step = load(pack.rates, 2 * k) * load(pack.scalars, RATE)

@@ -26,24 +26,32 @@ def forward(net: Network, row_block: int) -> Any:
 
     Returns the block's summed loss: squared error, or twice the cross-entropy of a softmax.
     """
-    weights, nodes, deltas, rows = net.weights, net.nodes, net.deltas, net.rows
+    weights = net.weights
+    nodes = net.nodes
+    deltas = net.deltas
+    rows = net.rows
     features = net.layers[0].inputs
     for i in range(features):
         store(nodes, 1 + i, load_block(rows, row_block + i))
     first_output = outputs = 0
     for k in range(len(net.layers)):
         layer = net.layers[k]
-        inputs, source, first_output, outputs = layer.inputs, layer.source, layer.target, layer.units
-        row, stride = layer.weights, layer.stride
+        inputs = layer.inputs
+        source = layer.source
+        first_output = layer.target
+        outputs = layer.units
+        row = layer.weights
+        stride = layer.stride
         # Two units at a time, so that each block of inputs is loaded once for both.
         for node in range(first_output, first_output + outputs - 1, 2):
-            z, y = block(load(weights, row)), block(load(weights, row + stride))
+            z = block(load(weights, row))
+            y = block(load(weights, row + stride))
             for i in range(1, inputs + 1):
                 z, y = fma_twice(nodes, source + i, load(weights, row + i), z, load(weights, row + stride + i), y)
             store(nodes, node, z)
             store(nodes, node + 1, y)
             row += 2 * stride
-        if outputs & 1:
+        if outputs % 2 == 1:
             z = block(load(weights, row))
             for i in range(1, inputs + 1):
                 z = fma(load(weights, row + i), load_block(nodes, source + i), z)
@@ -55,10 +63,12 @@ def forward(net: Network, row_block: int) -> Any:
                 offset = where(gain, 1.0 - gain, 0.0)
                 store(nodes, node, scaled_tanh(load_block(nodes, node) * gain, gain, offset))
 
-    loss, targets = single(0.0), row_block + features
+    loss = single(0.0)
+    targets = row_block + features
     for k in range(len(net.heads)):
         head = net.heads[k]
-        first, end = first_output + head.first, first_output + head.end
+        first = first_output + head.first
+        end = first_output + head.end
         to_target = targets - first_output
         measured = load_block(rows, targets + outputs + head.first)
         if not head.softmax:
@@ -88,15 +98,22 @@ def forward(net: Network, row_block: int) -> Any:
 @inlined
 def backward(net: Network, gradient: Any) -> None:
     """Propagate the output deltas to all units, and add the block's share to `gradient`."""
-    weights, nodes, deltas = net.weights, net.nodes, net.deltas
+    weights = net.weights
+    nodes = net.nodes
+    deltas = net.deltas
     for k in range(len(net.layers) - 1, -1, -1):
         layer = net.layers[k]
-        inputs, units, source, target = layer.inputs, layer.units, layer.source, layer.target
-        first, stride = layer.weights, layer.stride
+        inputs = layer.inputs
+        units = layer.units
+        source = layer.source
+        target = layer.target
+        first = layer.weights
+        stride = layer.stride
         if not layer.linear:
             for node in range(target, target + units):
                 # The slope is 1 - a*a for tanh and a - a*a for the logistic function.
-                gain, value = load(net.gains, node), load_block(nodes, node)
+                gain = load(net.gains, node)
+                value = load_block(nodes, node)
                 logistic = where(gain, 2.0 - gain * 2.0, 0.0)
                 slope = fma(value, logistic - value, gain - logistic * 0.5)
                 store(deltas, node, load_block(deltas, node) * slope)
@@ -104,16 +121,20 @@ def backward(net: Network, gradient: Any) -> None:
             bias = first + j * stride
             store(gradient, bias, add_rows(load(gradient, bias), load_block(deltas, target + j)))
         # Each loaded block of deltas serves twice: for two weights, or for a weight and a delta below.
-        paired = 0 if k else inputs & -2
+        paired = inputs - inputs % 2 if k == 0 else 0
         for i in range(1, paired, 2):
-            value, other, place = load_block(nodes, source + i), load_block(nodes, source + i + 1), first + i
+            value = load_block(nodes, source + i)
+            other = load_block(nodes, source + i + 1)
+            place = first + i
             for j in range(target, target + units):
                 one, two = fma_twice(deltas, j, value, load(gradient, place), other, load(gradient, place + 1))
                 store(gradient, place, one)
                 store(gradient, place + 1, two)
                 place += stride
         for i in range(paired + 1, inputs + 1):
-            value, total, place = load_block(nodes, source + i), block(0.0), first + i
+            value = load_block(nodes, source + i)
+            total = block(0.0)
+            place = first + i
             for j in range(target, target + units):
                 total, one = fma_twice(deltas, j, load(weights, place), total, value, load(gradient, place))
                 store(gradient, place, one)

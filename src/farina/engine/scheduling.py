@@ -8,6 +8,7 @@ from farina.engine.memory import (
     CHOSEN,
     COLUMNS,
     FIRST_VALIDATION_BLOCK,
+    IDLE,
     TRAINING_BLOCKS,
     TRAINING_LOSS,
     VALIDATION_BLOCKS,
@@ -19,16 +20,19 @@ from farina.engine.memory import (
 from farina.engine.tasks import Stop
 
 RUNNING, GOAL, PATIENCE, EPOCHS, DAMPING_LIMIT, GRADIENT, DIVERGED = map(int, Stop)
-IDLE = -1
+DIVERGED_LOSS = 1e12
 
 
 @routine
 def _load_rows(net: Network, pack: Pack, queue: Queue, lane: int) -> None:
-    job, columns = pack.jobs[lane], pack.extent[COLUMNS]
+    job = pack.jobs[lane]
+    columns = pack.extent[COLUMNS]
     for k in range(len(net.rows)):
         net.rows[k, lane] = 0
     for row in range(job.training + job.validation):
-        place = row if row < job.training else row - job.training + pack.extent[FIRST_VALIDATION_BLOCK] * ROWS
+        place = row
+        if row >= job.training:
+            place = row - job.training + pack.extent[FIRST_VALIDATION_BLOCK] * ROWS
         start = place // ROWS * columns * ROWS + place % ROWS
         for column in range(columns):
             net.rows[start + column * ROWS, lane] = queue.rows[job.first_row + row, column]
@@ -38,10 +42,13 @@ def _load_rows(net: Network, pack: Pack, queue: Queue, lane: int) -> None:
 def _move_weights(net: Network, pack: Pack, queue: Queue, lane: int, incoming: bool) -> None:
     """Copy a job's start into its lane; or copy its best weights out and leave the lane clean."""
     job = pack.jobs[lane]
-    place, inputs = job.start, net.layers[0].inputs
+    place = job.start
+    inputs = net.layers[0].inputs
     for k in range(len(net.layers)):
-        layer, setting = net.layers[k], queue.settings[job.task, k]
-        pack.rates[2 * k, lane], pack.rates[2 * k + 1, lane] = setting.step, setting.momentum
+        layer = net.layers[k]
+        setting = queue.settings[job.task, k]
+        pack.rates[2 * k, lane] = setting.step
+        pack.rates[2 * k + 1, lane] = setting.momentum
         for j in range(setting.units):
             net.gains[layer.target + j, lane] = setting.gain if incoming else 0.0
             row = layer.weights + j * layer.stride
@@ -60,17 +67,41 @@ def _move_weights(net: Network, pack: Pack, queue: Queue, lane: int, incoming: b
 
 
 @routine
+def _shrink_to_running(net: Network, pack: Pack, queue: Queue) -> None:
+    """Make the layers and the rows just large enough for the networks now in the lanes."""
+    training = validation = 0
+    for k in range(len(net.layers)):
+        units = 0
+        for lane in range(LANES):
+            job = pack.jobs[lane]
+            if job.stop == RUNNING:
+                units = max(units, queue.settings[job.task, k].units)
+                training = max(training, job.training)
+                validation = max(validation, job.validation)
+        net.layers[k].units = units
+        if k + 1 < len(net.layers):
+            net.layers[k + 1].inputs = units
+    pack.extent[TRAINING_BLOCKS] = (training + ROWS - 1) // ROWS
+    pack.extent[VALIDATION_BLOCKS] = (validation + ROWS - 1) // ROWS
+
+
+@routine
 def refill(net: Network, pack: Pack, queue: Queue) -> bool:
     """Swap stopped networks for waiting ones. False once every lane is idle."""
     changed = busy = False
     for lane in range(LANES):
         job = pack.jobs[lane]
         if job.stop != RUNNING:
-            if job.number >= 0:
+            # The direction of `_move_weights` is computed, because Numba would compile it anew for each constant.
+            if job.number != IDLE:
                 _move_weights(net, pack, queue, lane, job.stop == RUNNING)
                 queue.jobs[job.number] = job
-                job.number, job.stop, changed = -1, IDLE, True
-            ticket = take_ticket(queue.ticket) if queue.ticket[0] < len(queue.jobs) else len(queue.jobs)
+                job.number = IDLE
+                job.stop = IDLE
+                changed = True
+            ticket = queue.ticket[0]
+            if ticket < len(queue.jobs):
+                ticket = take_ticket(queue.ticket)
             if ticket < len(queue.jobs):
                 loaded = job.first_row
                 pack.jobs[lane] = queue.jobs[ticket]
@@ -78,21 +109,10 @@ def refill(net: Network, pack: Pack, queue: Queue) -> bool:
                 if job.first_row != loaded:
                     _load_rows(net, pack, queue, lane)
                 changed = True
-        busy |= job.stop == RUNNING
+        if job.stop == RUNNING:
+            busy = True
     if changed:
-        training = validation = 0
-        for k in range(len(net.layers)):
-            units = 0
-            for lane in range(LANES):
-                job = pack.jobs[lane]
-                if job.stop == RUNNING:
-                    units = max(units, queue.settings[job.task, k].units)
-                    training, validation = max(training, job.training), max(validation, job.validation)
-            net.layers[k].units = units
-            if k + 1 < len(net.layers):
-                net.layers[k + 1].inputs = units
-        pack.extent[TRAINING_BLOCKS] = (training + ROWS - 1) // ROWS
-        pack.extent[VALIDATION_BLOCKS] = (validation + ROWS - 1) // ROWS
+        _shrink_to_running(net, pack, queue)
     return busy
 
 
@@ -112,12 +132,16 @@ def judge(net: Network, pack: Pack, regularized: bool) -> None:
         loss = score = pack.scalars[TRAINING_LOSS, lane] / job.training_cells
         if job.validation_cells:
             score = pack.scalars[VALIDATION_LOSS, lane] / job.validation_cells
-        if not (loss < 1e12 and score < 1e12):
-            job.stop, job.score = DIVERGED, math.inf
+        if not (loss < DIVERGED_LOSS and score < DIVERGED_LOSS):
+            job.stop = DIVERGED
+            job.score = math.inf
             continue
         if score < job.score or (regularized and not job.validation_cells):
-            job.score, job.training_loss, job.best_epoch = score, loss, job.epochs
-            pack.scalars[CHOSEN, lane], improved = 1, True
+            job.score = score
+            job.training_loss = loss
+            job.best_epoch = job.epochs
+            pack.scalars[CHOSEN, lane] = 1
+            improved = True
         if loss <= job.goal:
             job.stop = GOAL
         elif job.epochs >= job.max_epochs:

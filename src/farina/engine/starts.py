@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from farina.engine.tasks import Dataset, Recipe, Task, count_weights, split_layers
+from farina.engine.tasks import SECOND_ORDER, Dataset, Recipe, Task, count_weights, split_layers
+
+NGUYEN_WIDROW_SCALE = 0.7
 
 
 def initial_weights(recipe: Recipe, widths: tuple[int, ...], restarts: int, seed: int) -> NDArray[np.float32]:
@@ -11,9 +13,10 @@ def initial_weights(recipe: Recipe, widths: tuple[int, ...], restarts: int, seed
     generator = np.random.Generator(np.random.PCG64([seed, *widths]))
     weights = generator.random((restarts, count_weights(widths)), np.float32) * 2 - 1
     for layer, activation in zip(split_layers(weights, widths), recipe.activations, strict=True):
-        units, inputs = layer.shape[1], layer.shape[2] - 1
-        if recipe.algorithm in ("lm", "bayes") and activation != "linear" and inputs:
-            length = np.float32(0.7 * units ** (1 / inputs))
+        units = layer.shape[1]
+        inputs = layer.shape[2] - 1
+        if recipe.algorithm in SECOND_ORDER and activation != "linear" and inputs:
+            length = np.float32(NGUYEN_WIDROW_SCALE * units ** (1 / inputs))
             layer[..., 1:] /= np.sqrt(np.square(layer[..., 1:]).sum(axis=2, keepdims=True))
             layer *= length
         else:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,23 @@ class Stop(IntEnum):
     DIVERGED = 6
 
 
+class _Custom(NamedTuple):
+    max_epochs: int
+    patience: int
+    hidden_step: float = 0.0
+    output_step: float = 0.0
+    momentum: float = 0.0
+    decay: float = 0.0
+
+
+_CUSTOMS: dict[Algorithm, _Custom] = {
+    "momentum": _Custom(max_epochs=10_000, patience=100, hidden_step=1.0, output_step=0.1, momentum=0.7),
+    "adam": _Custom(max_epochs=300, patience=50, hidden_step=0.01, output_step=0.01, momentum=0.9, decay=0.05),
+    "lm": _Custom(max_epochs=1000, patience=6),
+    "bayes": _Custom(max_epochs=1000, patience=6, decay=0.01),
+}
+
+
 @dataclass(frozen=True)
 class Recipe:
     """A topology and how to train it. Per-layer tuples end with the output layer."""
@@ -45,16 +62,18 @@ class Recipe:
     @classmethod
     def usual(cls, hidden: tuple[int, ...], algorithm: Algorithm, activation: Activation = "tanh") -> "Recipe":
         """The customary settings of each algorithm."""
-        inner, last, momentum, epochs, patience, decay = {
-            "momentum": (1.0, 0.1, 0.7, 10_000, 100, 0.0),
-            "adam": (0.01, 0.01, 0.9, 300, 50, 0.05),
-            "lm": (0.0, 0.0, 0.0, 1000, 6, 0.0),
-            "bayes": (0.0, 0.0, 0.0, 1000, 6, 0.01),
-        }[algorithm]
+        usual = _CUSTOMS[algorithm]
         depth = len(hidden)
-        activations: tuple[Activation, ...] = (*[activation] * depth, "linear")
-        steps, momenta = (inner,) * depth + (last,), (momentum,) * (depth + 1)
-        return cls(hidden, activations, algorithm, steps, momenta, epochs, patience, decay=decay)
+        return cls(
+            hidden=hidden,
+            activations=(*[activation] * depth, "linear"),
+            algorithm=algorithm,
+            steps=(*[usual.hidden_step] * depth, usual.output_step),
+            momenta=(usual.momentum,) * (depth + 1),
+            max_epochs=usual.max_epochs,
+            patience=usual.patience,
+            decay=usual.decay,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +131,8 @@ def count_weights(widths: tuple[int, ...]) -> int:
 
 def split_layers(weights: NDArray[np.float32], widths: tuple[int, ...]) -> list[NDArray[np.float32]]:
     """Views of each layer as (..., units, 1 + inputs): a unit's bias, then its weights."""
-    layers, start = [], 0
+    layers = []
+    start = 0
     for inputs, units in pairwise(widths):
         end = start + (inputs + 1) * units
         layers.append(weights[..., start:end].reshape(*weights.shape[:-1], units, inputs + 1))

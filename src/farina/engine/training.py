@@ -1,5 +1,7 @@
 """Sorting tasks into packs and running them on a pool of threads."""
 
+import math
+import threading
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +11,25 @@ import numpy as np
 
 from farina.engine.adam import train_adam
 from farina.engine.compiling import run_kernel
-from farina.engine.curvature_plan import build_plan, uses_dual
+from farina.engine.curvature_plan import plan_curvature, uses_dual
 from farina.engine.lanes import LANES
 from farina.engine.marquardt import train_marquardt
 from farina.engine.memory import Queue, build_pack, build_queue
 from farina.engine.momentum import train_momentum
 from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Task, Trained, count_weights
 from farina.errors import FarinaError
+
+WIDTH_BAND = 3  # first layers that differ by fewer units than this may queue together
+LEAST_FREEDOM = 0.01  # the share of the residuals that counts as left over by the weights in use
+_FIRST_ORDER_KERNELS = {"adam": train_adam, "momentum": train_momentum}
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Tasks that can share a pack, and the queue of their networks."""
+
+    tasks: list[Task]
+    queue: Queue
 
 
 @dataclass
@@ -28,7 +42,8 @@ class Usage:
 
 def _pack_kind(task: Task) -> Hashable:
     """Tasks of one kind can share a pack. Padding a second-order network would cost too much."""
-    recipe, widths = task.recipe, task.widths
+    recipe = task.recipe
+    widths = task.widths
     linear = tuple(activation == "linear" for activation in recipe.activations)
     kind = (recipe.algorithm, linear, widths[0], widths[-1], task.data.softmax)
     if recipe.algorithm not in SECOND_ORDER:
@@ -44,52 +59,79 @@ def _pack_kind(task: Task) -> Hashable:
 def _queue_position(task: Task) -> tuple[int, ...]:
     """A pack is as wide as its widest lane, so similar networks queue together, the small ones last."""
     first, *rest = task.recipe.hidden or (0,)
-    band = (first + 2) // 3
-    return (-band, *(units if band % 2 == 0 else -units for units in rest), -first)
+    band = math.ceil(first / WIDTH_BAND)
+    if band % 2 == 1:  # so that a band begins with the later layers that the one before it ended with
+        rest = [-units for units in rest]
+    return (-band, *rest, -first)
 
 
-def _work(tasks: list[Task], queue: Queue) -> int:
+def _work(batch: _Batch) -> int:
+    """Train networks from the batch's queue until it is empty. Returns the epochs that the pack went through."""
+    queue = batch.queue
     if queue.ticket[0] >= len(queue.jobs):
         return 0
-    net, pack = build_pack(tasks)
+    net, pack = build_pack(batch.tasks)
     ticks = np.zeros(1, np.int64)
-    algorithm = tasks[0].recipe.algorithm
+    algorithm = batch.tasks[0].recipe.algorithm
     if algorithm in SECOND_ORDER:
-        run_kernel(train_marquardt, net, pack, queue, ticks, *build_plan(tasks, net))
+        plan, buffers = plan_curvature(batch.tasks, net)
+        run_kernel(train_marquardt, net, pack, queue, ticks, plan, buffers)
     else:
-        run_kernel(train_adam if algorithm == "adam" else train_momentum, net, pack, queue, ticks)
+        run_kernel(_FIRST_ORDER_KERNELS[algorithm], net, pack, queue, ticks)
     return int(ticks[0])
+
+
+def _work_through(batches: list[_Batch], threads: int) -> int:
+    # Only the main thread hears Ctrl-C, and not while it is inside a kernel, so it hands even a single share over.
+    if threads == 1 and threading.current_thread() is not threading.main_thread():
+        return sum(_work(batch) for batch in batches)
+    # Every batch gets a thread first; free threads then join those that still have a queue.
+    shifts = []
+    for turn in range(threads):
+        shifts += [batch for batch in batches if turn * LANES < len(batch.queue.jobs)]
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            return sum(pool.map(_work, shifts))
+        finally:
+            for batch in batches:  # after Ctrl-C, lanes take no further networks
+                batch.queue.ticket[0] = len(batch.queue.jobs)
 
 
 def _collect(task: Task, queue: Queue, first: int) -> Trained:
     jobs = queue.jobs[first : first + len(task.starts)]
     start = jobs["start"][0]
     weights = queue.weights[start : start + task.starts.size].reshape(task.starts.shape)
-    score, effective = jobs["score"], jobs["effective_weights"]
+    score = jobs["score"]
+    effective = jobs["effective_weights"]
     if task.recipe.algorithm == "bayes" and not task.data.validation:
         # Generalized cross-validation, so that the most overfitted restart does not win.
-        score = score / np.maximum(1 - effective / jobs["training_cells"], 0.01) ** 2
+        score = score / np.maximum(1 - effective / jobs["training_cells"], LEAST_FREEDOM) ** 2
     return Trained(weights, jobs["training_loss"], score, jobs["epochs"], jobs["best_epoch"], effective, jobs["stop"])
 
 
 def train(tasks: Sequence[Task], threads: int = 1, usage: Usage | None = None) -> list[Trained]:
-    """Train every task. A network's result depends on its own data, recipe and start alone."""
+    """Train every task. A network's result depends on its own data, recipe and start alone.
+
+    Parameters
+    ----------
+    tasks
+        What to train. The results come in the same order.
+    threads
+        How many packs of lanes train at once.
+    usage
+        If given, this call's lane-epochs are added to it.
+    """
     kinds: dict[Hashable, list[Task]] = defaultdict(list)
     for task in sorted(tasks, key=_queue_position):
         kinds[_pack_kind(task)].append(task)
-    batches = [(group, build_queue(group)) for group in kinds.values()]
-    # Every batch gets a thread first; free threads then join those that still have a queue.
-    shifts = [batch for turn in range(threads) for batch in batches if turn * LANES < len(batch[1].jobs)]
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            ticks = sum(pool.map(lambda shift: _work(*shift), shifts))
-        finally:
-            for _, queue in batches:  # after Ctrl-C, lanes take no further networks
-                queue.ticket[0] = len(queue.jobs)
+    batches = [_Batch(group, build_queue(group)) for group in kinds.values()]
+    ticks = _work_through(batches, threads)
     results = {}
-    for group, queue in batches:
-        firsts = np.cumsum([0, *(len(task.starts) for task in group)])
-        results.update({task: _collect(task, queue, first) for task, first in zip(group, firsts, strict=False)})
+    for batch in batches:
+        first = 0
+        for task in batch.tasks:
+            results[task] = _collect(task, batch.queue, first)
+            first += len(task.starts)
     if usage is not None:
         usage.computed += ticks * LANES
         usage.useful += sum(int((result.epochs + 1).sum()) for result in results.values())
