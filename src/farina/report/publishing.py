@@ -1,12 +1,9 @@
 """Putting a study's report together: which sections, and which files."""
 
-import multiprocessing
-import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 
 from farina.report.document import Block, Blocks, Document, Figure, Section
-from farina.report.figures.canvas import Picture, take_picture
+from farina.report.figures.pictures import Picture, take_pictures
 from farina.report.findings import summary_text
 from farina.report.pages import render
 from farina.report.results import Results
@@ -45,12 +42,7 @@ def build_document(results: Results, parts: dict[str, Results]) -> Document:
 
 
 def _take_pictures(figures: list[Figure], workers: int) -> list[Picture]:
-    """matplotlib holds the interpreter lock, so only processes help, and only forked ones start fast enough."""
-    draws = [figure.draw for figure in figures]
-    if workers == 1 or sys.platform != "linux":
-        return list(map(take_picture, draws))
-    with ProcessPoolExecutor(min(workers, 8), multiprocessing.get_context("fork")) as pool:
-        return list(pool.map(take_picture, draws))
+    return take_pictures([figure.draw for figure in figures], workers)
 
 
 def report_files(whole: Results, parts: dict[str, Results], workers: int) -> dict[str, bytes | str]:

@@ -11,7 +11,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Cm, Inches, Pt
 
 from farina.report.document import Block, Document, Figure, Text, TextTable
-from farina.report.figures.canvas import Picture
+from farina.report.figures.pictures import Picture
 
 _FIXED_DATE = (2000, 1, 1, 0, 0, 0)  # a real date would change the bytes
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
