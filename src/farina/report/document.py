@@ -113,6 +113,8 @@ Blocks = Iterator[Block]
 class Section:
     title: str
     blocks: list[Block]
+    has_text_for_paper: bool = False
+    """Whether its prose goes into the Word file, besides its tables and figures."""
 
     @property
     def anchor(self) -> str:

@@ -31,7 +31,7 @@ _WITHOUT_MODEL = ("Data", "Statistics", "Provenance")
 def build_document(results: Results, parts: dict[str, Results]) -> Document:
     sections = [Section("Summary", list(summary.comparison_of_parts(parts)))] if parts else []
     sections += [
-        Section(title, list(blocks(results)))
+        Section(title, list(blocks(results)), has_text_for_paper=blocks is reuse.methods)
         for title, blocks in _SECTIONS.items()
         if not parts or title in _WITHOUT_MODEL
     ]
