@@ -1,23 +1,36 @@
 """Every export is executed by its own program, and compared with `predict`."""
 
+import csv
 import html
+import io
 import json
 import os
 import re
 import runpy
 import sys
 import zipfile
+from dataclasses import dataclass
+from pathlib import Path
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from PIL import Image
 from python_calamine import CalamineWorkbook
 from support import execute, final_selection, needs, problem_of, simulated
 
-from farina.exports import export_files
-from farina.report.document import Calculator, Document, Section
+from farina.exports import export_model
+from farina.models.model import Model
+from farina.models.steps import Dense, Unscale
+from farina.report.document import Calculator, Document, Figure, Section, Text, TextTable
+from farina.report.figures.pictures import Picture
 from farina.report.pages import render
+from farina.report.sections.weights import weight_tables
+from farina.report.word import word_file
 from farina.tables.reading import sheet_of
+from farina.tables.samples import Column, Encoding
 
 ODD = ["</script>'x", '=1+"1"*', "${é}\\"]  # text that each language must keep as text
 
@@ -46,16 +59,31 @@ CASES = {
 }
 
 
+@dataclass(frozen=True)
+class Case:
+    folder: Path
+    calculator: str
+    model: Model
+    network: Model
+    rows: pd.DataFrame
+    given: np.ndarray
+    expected: pd.DataFrame
+
+
 @pytest.fixture(scope="module", params=CASES)
 def case(request, tmp_path_factory):
     selection = final_selection(problem_of(case_table(request.param, 45, 0), ("y", "z"), **CASES[request.param]))
-    model, folder = selection.model, tmp_path_factory.mktemp(request.param)
+    model = selection.model
     rows = case_table(request.param, 3, 1)[[column.name for column in model.encoding.given]]
     rows.iloc[2, 0] = 3.0  # an extrapolation
     given = model.given_in(sheet_of(rows))
-    for name, content in export_files(model, selection.network, given).items():
-        (folder / name.partition("/")[2]).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder, rows, given, model.predict(rows).iloc[:, rows.shape[1] :], selection.network
+    exports = export_model(model, selection.network, given)
+    folder = tmp_path_factory.mktemp(request.param)
+    for name, content in exports.files.items():
+        path = folder / Path(name).relative_to("export")
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    expected = model.predict(rows).iloc[:, rows.shape[1] :]
+    return Case(folder, exports.calculator, model, selection.network, rows, given, expected)
 
 
 def assert_agrees(found, expected):
@@ -68,95 +96,182 @@ def assert_agrees(found, expected):
 
 
 def test_python_without_any_package(case):
-    folder, rows, _, expected, _ = case
     script = "import json, model, sys; print(json.dumps([model.predict(row) for row in json.loads(sys.argv[1])]))"
-    printed = execute(sys.executable, "-S", "-c", script, json.dumps(rows.to_dict("records")), cwd=folder).stdout
-    assert_agrees(pd.DataFrame(json.loads(printed)), expected)
-    if "kind" in rows:
+    samples = json.dumps(case.rows.to_dict("records"))
+    printed = execute(sys.executable, "-S", "-c", script, samples, cwd=case.folder).stdout
+    assert_agrees(pd.DataFrame(json.loads(printed)), case.expected)
+    if "kind" in case.rows:
+        predict = runpy.run_path(str(case.folder / "model.py"))["predict"]
         with pytest.raises(ValueError, match="no category 'corn'"):
-            runpy.run_path(str(folder / "model.py"))["predict"]({**rows.iloc[0], "kind": "corn"})
+            predict({**case.rows.iloc[0], "kind": "corn"})
 
 
 @needs("octave")
 def test_octave(case):
-    folder, rows, _, expected, _ = case
-    quoted = rows.map(lambda cell: "'" + cell.replace("'", "''") + "'" if isinstance(cell, str) else repr(cell))
+    quoted = case.rows.map(lambda cell: "'" + cell.replace("'", "''") + "'" if isinstance(cell, str) else repr(cell))
     samples = "{" + "; ".join(", ".join(row) for row in quoted.to_numpy()) + "}"
     script = f"[~, details, names] = model({samples});"
     script += "for item = reshape([names; details]', 1, []) disp(num2str(item{1}, 17)); end"
-    lines = execute("octave", "--no-gui", "--quiet", "--norc", "--eval", script, cwd=folder).stdout.splitlines()
-    cells = np.reshape(lines, (len(rows) + 1, -1))
-    assert_agrees(pd.DataFrame(cells[1:], columns=cells[0]), expected)
+    lines = execute("octave", "--no-gui", "--quiet", "--norc", "--eval", script, cwd=case.folder).stdout.splitlines()
+    cells = np.reshape(lines, (len(case.rows) + 1, -1))
+    assert_agrees(pd.DataFrame(cells[1:], columns=cells[0]), case.expected)
+
+
+def cells_of(book, sheet):
+    return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
+
+
+def assert_workbook_agrees(path, case):
+    """LibreOffice trusts stored values unless told to recalculate, so they are stripped as well as checked."""
+    bare = path.with_name("bare.xlsx")
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(bare, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(rb"</f><v>[^<]*</v>", b"</f>", source.read(name)))
+    profile = f"-env:UserInstallation={case.folder.parent.as_uri()}/office"
+    execute("soffice", profile, "--headless", "--convert-to", "ods", bare.name, cwd=path.parent)
+    expected = pd.concat([case.rows, case.expected], axis=1)
+    for file in (bare.with_suffix(".ods"), path):
+        header, *cells = cells_of(CalamineWorkbook.from_path(file), "Model")
+        assert_agrees(pd.DataFrame(cells, columns=header).iloc[:, : expected.shape[1]], expected)
 
 
 @needs("soffice")
 def test_libreoffice_recalculates_the_workbook(case):
-    folder, rows, _, expected, _ = case
-    # LibreOffice trusts stored values unless told to recalculate, so they are stripped as well as checked.
-    with zipfile.ZipFile(folder / "model.xlsx") as source, zipfile.ZipFile(folder / "bare.xlsx", "w") as bare:
-        for name in source.namelist():
-            bare.writestr(name, re.sub(rb"</f><v>[^<]*</v>", b"</f>", source.read(name)))
-    execute(
-        "soffice",
-        f"-env:UserInstallation={folder.parent.as_uri()}/office",
-        "--headless",
-        "--convert-to",
-        "ods",
-        "bare.xlsx",
-        cwd=folder,
-    )
-    for name in ("bare.ods", "model.xlsx"):
-        header, *cells = (
-            CalamineWorkbook.from_path(folder / name).get_sheet_by_name("Model", load_merged_cells=False).to_python()
-        )
-        frame = pd.DataFrame(cells, columns=header)
-        assert_agrees(frame.iloc[:, : rows.shape[1] + expected.shape[1]], pd.concat([rows, expected], axis=1))
+    assert_workbook_agrees(case.folder / "model.xlsx", case)
+
+
+@needs("soffice")
+def test_working_that_overflows_a_sheet_continues_on_others(case, monkeypatch, tmp_path):
+    monkeypatch.setattr("farina.exports.workbook.SHEET_COLUMNS", 50)
+    path = tmp_path / "model.xlsx"
+    path.write_bytes(export_model(case.model, case.network, case.given).files["export/model.xlsx"])
+    assert "Working1" in CalamineWorkbook.from_path(path).sheet_names
+    assert_workbook_agrees(path, case)
 
 
 @needs("chromium")
 def test_the_calculator_in_chromium(case):
-    folder, rows, given, expected, _ = case
-    fields = [{"label": name, "value": 0, "levels": {}} for name in rows.columns]
-    document = Document(
-        "Test", None, False, [Section("Calculator", [Calculator(fields, (folder / "calculator.js").read_text())])]
-    )
+    fields = [{"label": name, "value": 0, "levels": {}} for name in case.rows.columns]
+    document = Document("Test", None, False, [Section("Calculator", [Calculator(fields, case.calculator)])])
     typing = f"""<script>
-    document.title = JSON.stringify({given.tolist()}.map((row) => {{
+    document.title = JSON.stringify({case.given.tolist()}.map((row) => {{
       row.forEach((value, k) => form.elements[k].value = value);
       form.dispatchEvent(new Event("input"));
       return Object.fromEntries(Array.from(document.querySelectorAll("#calculator tbody tr"), (line, k) =>
         [line.cells[0].textContent, RESULTS[k].levels ? line.cells[1].textContent : line.dataset.value]));
     }}));</script>"""
-    (folder / "page.html").write_text(
-        render("report.html.j2", title="", document=document, labels={}, pictures={}) + typing
-    )
+    path = case.folder / "page.html"
+    path.write_text(render("report.html.j2", title="", document=document, labels={}, pictures={}) + typing)
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += [
-        "--disable-component-update",
-        "--disable-sync",
-        f"--user-data-dir={folder}/browser",
-        *["--no-sandbox"] * (os.geteuid() == 0),
-    ]
-    page = execute("chromium", *flags, "--dump-dom", (folder / "page.html").as_uri(), cwd=folder).stdout
-    assert_agrees(pd.DataFrame(json.loads(html.unescape(re.search("<title>(.*)</title>", page)[1]))), expected)
+    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={case.folder}/browser"]
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
+    page = execute("chromium", *flags, "--dump-dom", path.as_uri(), cwd=case.folder).stdout
+    shown = json.loads(html.unescape(re.search("<title>(.*)</title>", page)[1]))
+    assert_agrees(pd.DataFrame(shown), case.expected)
 
 
 def test_the_printed_equations_reproduce_the_single_network(case):
-    folder, rows, given, _, network = case
-    _, body, results, *_ = (folder / "equations.txt").read_text().split("\n\n")
+    _, body, results, *_ = (case.folder / "equations.txt").read_text().split("\n\n")
     names = {
         "ln": np.log,
         "max": np.maximum,
         "min": np.minimum,
         "asinh": np.arcsinh,
-        "equal": lambda a, b: (a == b) * 1.0,
+        "equal": lambda a, b: np.where(a == b, 1.0, 0.0),
     }
-    names |= {name: getattr(np, name) for name in ("tanh", "exp", "sqrt", "log10")} | {
-        f"x{k + 1}": x for k, x in enumerate(given.T)
-    }
+    names |= {name: getattr(np, name) for name in ("tanh", "exp", "sqrt", "log10")}
+    names |= {f"x{k + 1}": x for k, x in enumerate(case.given.T)}
     exec(body.replace("^", "**").replace("[", "equal(").replace("]", ")").replace(" == ", ", "), names)
-    expected = network.predict(rows)
+    expected = case.network.predict(case.rows)
     for line in results.splitlines():
         name, variable = re.match(r"(.*?) = (v\d+)", line).groups()
         if expected[name].dtype.kind == "f":
             np.testing.assert_allclose(names[variable], expected[name], rtol=1e-9, atol=1e-12)
+
+
+def network_of(input_names, steps):
+    inputs = [Column(name=name) for name in input_names]
+    encoding = Encoding(given=inputs, inputs=inputs)
+    return Model(encoding=encoding, outputs=[Column(name="y")], level=0.9, margins=[None], domain=None, steps=steps)
+
+
+def test_inputs_may_be_named_like_farinas_own_columns():
+    layer = Dense(weights=np.array([[2.0, -3.0]]), bias=np.array([0.5]))
+    scaling = Unscale(factor=np.array([10.0]), offset=np.array([1.0]))
+    network = network_of(["bias", "extrapolated"], [layer, scaling])
+    files = export_model(network, network, np.array([[1.0, 2.0]])).files
+
+    assert list(csv.reader(io.StringIO(files["export/weights.csv"]))) == [
+        ["network", "layer", "function", "unit", "from", "value"],
+        ["all outputs", "layer 1", "linear", "y", "(bias)", "0.5"],
+        ["all outputs", "layer 1", "linear", "y", "bias", "2"],
+        ["all outputs", "layer 1", "linear", "y", "extrapolated", "-3"],
+        ["all outputs", "output scaling", "(x * factor + offset)", "y", "factor", "10"],
+        ["all outputs", "output scaling", "(x * factor + offset)", "y", "offset", "1"],
+    ]
+    printed = weight_tables(network)[0]
+    assert printed.header == ["", "(bias)", "bias", "extrapolated"]
+    assert printed.rows == [["y", "0.500000", "2.00000", "−3.00000"]]
+    module = {}
+    exec(files["export/model.py"], module)
+    assert module["predict"]({"bias": 1, "extrapolated": 2}) == {"y_predicted": (0.5 + 2 - 6) * 10 + 1}
+
+
+def test_a_wide_layer_is_printed_in_part_and_a_huge_one_not_at_all():
+    def with_hidden_units(count):
+        hidden = Dense(weights=np.ones((count, 1)), bias=np.zeros(count), function="tanh")
+        return network_of(["a"], [hidden, Dense(weights=np.ones((1, count)), bias=np.zeros(1))])
+
+    hidden, _ = weight_tables(with_hidden_units(200))
+    assert len(hidden.rows) == 150
+    assert "The first 150 of 200 rows" in hidden.caption
+    assert weight_tables(with_hidden_units(900)) == []
+
+
+def blank_picture(width, height):
+    png = io.BytesIO()
+    Image.new("RGB", (int(10 * width), int(10 * height))).save(png, format="png")
+    return Picture(b"", png.getvalue(), inches=width)
+
+
+def test_word_holds_the_tables_the_figures_and_the_methods():
+    table = TextTable("R & D <1>.", ["name", "value"], [[ODD[0], "1.5"], ["bell\x07\ttab\nline", "−2"]], [False, True])
+    small = Figure("small", "A small one.", draw=None)
+    tall = Figure("tall", "A tall one.", draw=None)
+    pictures = {small: blank_picture(3.5, 2), tall: blank_picture(7, 14)}
+    sections = [
+        Section("Data", [Text("Left out."), table, small, tall]),
+        Section("Procedure", [Text("We mixed.")], has_text_for_paper=True),
+    ]
+    file = docx.Document(io.BytesIO(word_file(Document("Dough", None, True, sections), pictures)))
+
+    assert [(paragraph.style.name, paragraph.text) for paragraph in file.paragraphs if paragraph.text] == [
+        ("Heading 1", "Dough (simulated data)"),
+        ("Caption", "Table 1. R & D <1>."),
+        ("Caption", "Figure 1. A small one."),
+        ("Caption", "Figure 2. A tall one."),
+        ("Heading 2", "Procedure"),
+        ("Normal", "We mixed."),
+    ]
+    (grid,) = file.tables
+    assert grid.style.name == "Table Grid"
+    texts = [[cell.text for cell in row.cells] for row in grid.rows]
+    assert texts == [["name", "value"], [ODD[0], "1.5"], ["bell \ttab\nline", "−2"]]
+    assert grid.cell(0, 0).paragraphs[0].runs[0].bold
+    assert [cell.paragraphs[0].alignment for cell in grid.rows[1].cells] == [None, WD_ALIGN_PARAGRAPH.RIGHT]
+    sizes = [(shape.width.cm, shape.height.cm) for shape in file.inline_shapes]
+    np.testing.assert_allclose(sizes, [(3.5 * 2.54, 2 * 2.54), (11, 22)])
+    images = [file.part.related_parts[name].blob for name in file.element.xpath("//a:blip/@r:embed")]
+    assert images == [pictures[small].png, pictures[tall].png]
+
+
+def test_a_wide_table_gets_smaller_type_and_fits_the_page():
+    table = TextTable("Wide.", ["heading"] * 12, [["−0.00123456"] * 12] * 3, [True] * 12)
+    content = word_file(Document("Dough", None, False, [Section("Data", [table])]), {})
+    (grid,) = docx.Document(io.BytesIO(content)).tables
+    assert len(grid.rows) == 4
+    for row in grid.rows:
+        assert sum(cell.width.cm for cell in row.cells) == pytest.approx(18, abs=0.05)
+        assert all(cell.paragraphs[0].runs[0].font.size.pt < 8.5 for cell in row.cells)
+    assert {entry.date_time[0] for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()} == {2000}

@@ -18,6 +18,16 @@ def _environment(package: str) -> Environment:
     return Environment(loader=PackageLoader(package), autoescape=select_autoescape(["html.j2"]), **OPTIONS)
 
 
-def fill(package: str, template: str, **values: Any) -> str:
-    """The file `template` from the folder templates/ of `package`, with `values` filled in."""
-    return _environment(package).get_template(template).render(**values)
+def fill(package: str, template: str, /, **values: Any) -> str:
+    """Fill a template.
+
+    Parameters
+    ----------
+    package
+        The package, such as ``farina.report``, whose folder templates/ holds the template.
+    template
+        The template's file name.
+    **values
+        What the template refers to. A value that is missing is an error.
+    """
+    return _environment(package).get_template(template).render(values)

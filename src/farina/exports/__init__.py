@@ -1,28 +1,65 @@
 """The model outside Farina."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from farina.exports.code import equations, javascript, matlab_function, python_module
-from farina.exports.tracing import trace
-from farina.exports.weights import weight_rows
-from farina.exports.workbook import workbook
+from farina.exports.tracing import Program, trace
+from farina.exports.weights import weights_table
+from farina.exports.workbook import excel_workbook
 from farina.models.model import Model
 from farina.records import Floats
-from farina.tables.writing import csv_text
 
 
-def export_files(model: Model, network: Model, given: Floats) -> dict[str, bytes | str]:
-    """`given` holds the measured settings, of which the first complete ones become the workbook's examples."""
-    program, usable = trace(model), ~np.isnan(given).any(axis=1)
-    for k, levels in enumerate(program.known_levels):
-        usable &= np.isin(given[:, k], levels) if levels else True
-    examples = given[usable] if usable.any() or not model.domain else model.domain.high[None]
-    warning = "This network was fitted to simulated data.\n\n" * model.simulated
-    return {
+@dataclass(frozen=True)
+class Exports:
+    """A model in the forms that need no Farina.
+
+    Attributes
+    ----------
+    files
+        The content of each file, by its path in the study's results, such as ``export/model.py``.
+    calculator
+        The JavaScript with which the report's calculator computes.
+    """
+
+    files: dict[str, bytes | str]
+    calculator: str
+
+
+def export_model(model: Model, network: Model, given: Floats) -> Exports:
+    """Write a model as Python, MATLAB, JavaScript and a workbook, and a network as equations and weights.
+
+    Parameters
+    ----------
+    model
+        The selected model, which may be a blend.
+    network
+        The best single network, which is small enough to print.
+    given
+        The measured settings, a row per sample. The first complete ones become the workbook's examples.
+    """
+    program = trace(model)
+    printed = equations(trace(network, predictions_only=True))
+    if model.simulated:
+        printed = "This network was fitted to simulated data.\n\n" + printed
+    files: dict[str, bytes | str] = {
         "export/model.py": python_module(program, model.simulated),
         "export/model.m": matlab_function(program, model.simulated),
-        "export/model.xlsx": workbook(program, examples, model.simulated),
-        "export/equations.txt": warning + equations(trace(network, predictions_only=True)),
-        "export/weights.csv": csv_text(weight_rows(network)),
-        "work/calculator.js": javascript(program),
+        "export/model.xlsx": excel_workbook(program, _examples(model, program, given), model.simulated),
+        "export/equations.txt": printed,
+        "export/weights.csv": weights_table(network).csv(),
     }
+    return Exports(files, calculator=javascript(program))
+
+
+def _examples(model: Model, program: Program, given: Floats) -> Floats:
+    """The rows that an export accepts or, if there are none, the top of each input's range."""
+    usable = ~np.isnan(given).any(axis=1)
+    for values, source in zip(given.T, program.inputs, strict=True):
+        if source.codes:
+            usable &= np.isin(values, list(source.codes.values()))
+    if model.domain and not usable.any():
+        return model.domain.high[None]
+    return given[usable]

@@ -1,22 +1,23 @@
 """A model as Python, MATLAB and JavaScript source, and as equations. Users' text enters only as quoted literals."""
 
 import json
+from collections.abc import Iterable
 
 from farina.exports.languages import JAVASCRIPT, MATLAB, PLAIN, PYTHON, write_out
-from farina.exports.tracing import Program
+from farina.exports.symbols import EQUALS
+from farina.exports.tracing import ComputedColumn, Program
 from farina.tables.names import tidy
 from farina.templating import fill
 
 
 def python_module(program: Program, simulated: bool) -> str:
-    listing = write_out(program, PYTHON, [f"x[{k}]" for k in range(len(program.inputs))], lambda k: f"v{k}")
-    inputs = [(ascii(column.name), ascii(program.allowed(k))) for k, column in enumerate(program.columns)]
+    """The text of model.py. If `simulated`, it says that the model was fitted to simulated data."""
+    names = [f"x[{k}]" for k in range(len(program.inputs))]
+    listing = write_out(program, PYTHON, names, lambda k: f"v{k}")
+    inputs = [(ascii(source.column.name), ascii(source.codes)) for source in program.inputs]
     results = [
-        (
-            ascii(r.name),
-            f"bool({name})" if r.name == "extrapolated" else f"{r.levels!a}[int({name})]" if r.levels else name,
-        )
-        for r, name in zip(program.results, listing.results, strict=True)
+        (ascii(result.name), _python_value(result, variable))
+        for result, variable in zip(program.results, listing.results, strict=True)
     ]
     return fill(
         "farina.exports",
@@ -28,21 +29,26 @@ def python_module(program: Program, simulated: bool) -> str:
     )
 
 
-def _matlab_texts(texts: list[str]) -> str:
-    quoted = ("'" + tidy(text).replace("'", "''") + "'" for text in texts)
-    return "{" + ", ".join(quoted) + "}"
+def _python_value(result: ComputedColumn, variable: str) -> str:
+    if result.is_flag:
+        return f"bool({variable})"
+    if result.levels:
+        return f"{result.levels!a}[int({variable})]"
+    return variable
 
 
 def matlab_function(program: Program, simulated: bool) -> str:
-    listing = write_out(program, MATLAB, [f"x({k + 1})" for k in range(len(program.inputs))], lambda k: f"v({k + 1})")
-    allowed = [program.allowed(k) or {} for k in range(len(program.inputs))]
+    """The text of model.m. If `simulated`, it says that the model was fitted to simulated data."""
+    names = [f"x({k + 1})" for k in range(len(program.inputs))]
+    listing = write_out(program, MATLAB, names, lambda k: f"v({k + 1})")
+    categories = [source.codes or {} for source in program.inputs]
     return fill(
         "farina.exports",
         "model.m.j2",
-        inputs=_matlab_texts([column.name for column in program.columns]),
-        levels=[_matlab_texts(list(levels)) for levels in allowed],
-        codes=[list(levels.values()) for levels in allowed],
-        names=_matlab_texts([result.name for result in program.results]),
+        inputs=_matlab_texts(source.column.name for source in program.inputs),
+        levels=[_matlab_texts(codes.keys()) for codes in categories],
+        codes=[list(codes.values()) for codes in categories],
+        names=_matlab_texts(result.name for result in program.results),
         classes=[_matlab_texts(result.levels or []) for result in program.results],
         predicted=[k + 1 for k, result in enumerate(program.results) if result.is_prediction],
         listing=listing,
@@ -50,27 +56,44 @@ def matlab_function(program: Program, simulated: bool) -> str:
     )
 
 
+def _matlab_texts(texts: Iterable[str]) -> str:
+    quoted = ["'" + tidy(text).replace("'", "''") + "'" for text in texts]
+    return "{" + ", ".join(quoted) + "}"
+
+
 def javascript(program: Program) -> str:
-    listing = write_out(program, JAVASCRIPT, [f"x[{k}]" for k in range(len(program.inputs))], lambda k: f"v[{k}]")
-    body = "".join(f"{name}={text.replace(' * ', '*').replace(' + ', '+')};\n" for _, name, text in listing.assignments)
-    results = json.dumps([{"name": result.name, "levels": result.levels} for result in program.results]).replace(
-        "<", "\\u003c"
-    )
-    return (
-        f"const RESULTS = {results};\nfunction compute(x) {{\nconst v = [];\n{body}return"
-        f" [{', '.join(listing.results)}];\n}}\n"
-    )
+    """The function `compute`, and `RESULTS`, which describes what it returns."""
+    names = [f"x[{k}]" for k in range(len(program.inputs))]
+    listing = write_out(program, JAVASCRIPT, names, lambda k: f"v[{k}]")
+    described = json.dumps([{"name": result.name, "levels": result.levels} for result in program.results])
+    described = described.replace("<", "\\u003c")  # </script> in a name would end the page's script
+    lines = [f"const RESULTS = {described};", "function compute(x) {", "const v = [];"]
+    for assignment in listing.assignments:
+        compact = assignment.expression.replace(" * ", "*").replace(" + ", "+")
+        lines.append(f"{assignment.variable}={compact};")
+    lines += [f"return [{', '.join(listing.results)}];", "}"]
+    return "\n".join(lines) + "\n"
 
 
 def equations(program: Program) -> str:
-    listing = write_out(program, PLAIN, [f"x{k + 1}" for k in range(len(program.inputs))], lambda k: f"v{k + 1}")
-
-    def coding(levels: list[str] | None) -> str:
-        return f", where {', '.join(f'{k} is {level}' for k, level in enumerate(levels))}" if levels else ""
-
-    lines = [f"x{k + 1} = {column.label}{coding(column.levels)}" for k, column in enumerate(program.columns)]
-    lines += ["", *(f"{name} = {text}" for _, name, text in listing.assignments), ""]
-    lines += [f"{r.name} = {name}{coding(r.levels)}" for r, name in zip(program.results, listing.results, strict=True)]
-    if any("[" in text for _, _, text in listing.assignments):
+    """A program as one would print it in a paper: the inputs, the working, and the results."""
+    names = [f"x{k + 1}" for k in range(len(program.inputs))]
+    listing = write_out(program, PLAIN, names, lambda k: f"v{k + 1}")
+    lines = []
+    for name, source in zip(names, program.inputs, strict=True):
+        lines.append(f"{name} = {source.column.label}{_coding(source.column.levels)}")
+    lines.append("")
+    for assignment in listing.assignments:
+        lines.append(f"{assignment.variable} = {assignment.expression}")
+    lines.append("")
+    for result, variable in zip(program.results, listing.results, strict=True):
+        lines.append(f"{result.name} = {variable}{_coding(result.levels)}")
+    if any(step.operation is EQUALS for step in program.steps):
         lines += ["", "[a == b] is 1 if a equals b, and 0 otherwise."]
     return "\n".join(lines) + "\n"
+
+
+def _coding(levels: list[str] | None) -> str:
+    if not levels:
+        return ""
+    return ", where " + ", ".join(f"{code} is {level}" for code, level in enumerate(levels))

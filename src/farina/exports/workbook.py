@@ -1,20 +1,34 @@
-"""A model as a workbook of live formulas, with a row per sample."""
+"""A model as a workbook of live formulas, with a row per sample.
+
+From left to right, a row holds the inputs, the results, an empty cell, the inputs as numbers, and the working.
+Columns that the sheet 'Model' has no room for continue on further sheets.
+"""
 
 import io
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-import numpy as np
-import xlsxwriter
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
 
-from farina.exports.languages import EXCEL, write_out
-from farina.exports.tracing import Program
+from farina.exports.languages import EXCEL, Listing, write_out
+from farina.exports.tracing import InputColumn, Program
 from farina.records import Floats
 
 SHEET_COLUMNS = 16_000
-FORMULA_BUDGET, MAX_SAMPLES = 2_000_000, 100  # characters of formulas in all; rows
-ROW = "§"  # stands for the row's number in a formula
+FORMULA_BUDGET = 2_000_000  # characters of formulas in all rows together
+MIN_SAMPLES = 3
+MAX_SAMPLES = 100
+
+_CELL_OVERHEAD = 40  # characters that a cell costs besides its formula
+_CROWDED = 0.8  # of a sheet's columns; the rest is room for expressions that are split for their length
+_COLUMN_WIDTH = 18  # characters, for inputs and results
+_ENTRY_COLOR = "#FFF6CC"
+_FIXED_DATE = datetime(2000, 1, 1)  # a real date would change the bytes
+_ROW = "§"  # stands for the row's number in a formula
 _GUIDE = [
     "On the sheet 'Model', type a sample's inputs into the yellow cells; the results follow in the same row.",
     "For more samples, copy a whole row downwards, on every sheet that holds working columns.",
@@ -23,74 +37,148 @@ _GUIDE = [
 ]
 
 
+class _Layout:
+    """Where each group of columns starts, counted through all sheets."""
+
+    def __init__(self, program: Program) -> None:
+        self.results = len(program.inputs)
+        self.gap = self.results + len(program.results)
+        self.numbers = self.gap + 1
+        self.working = self.numbers + len(program.inputs)
+        self._may_overflow = self.working + len(program.named) > SHEET_COLUMNS * _CROWDED
+
+    def cell(self, column: int) -> str:
+        """How a formula refers to `column` in its own row."""
+        sheet, place = divmod(column, SHEET_COLUMNS)
+        cell = xl_col_to_name(place) + _ROW
+        return f"{_sheet_name(sheet)}!{cell}" if self._may_overflow else cell
+
+
+@dataclass(frozen=True)
+class _FormulaColumn:
+    position: int
+    heading: str
+    formula: str
+    values: Sequence[str | float]
+
+
+def excel_workbook(program: Program, examples: Floats, simulated: bool) -> bytes:
+    """The content of model.xlsx.
+
+    Parameters
+    ----------
+    program
+        The traced model.
+    examples
+        Settings for the first rows. A large model takes fewer of them.
+    simulated
+        Whether the guide says that the model was fitted to simulated data.
+    """
+    layout = _Layout(program)
+    numbers = [layout.cell(layout.numbers + k) for k in range(len(program.inputs))]
+    listing = write_out(program, EXCEL, numbers, lambda k: layout.cell(layout.working + k))
+    examples = examples[: _affordable_samples(listing)]
+    columns = _formula_columns(program, listing, layout, examples)
+
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        book.set_properties({"created": _FIXED_DATE})
+        heading = book.add_format({"bold": True, "text_wrap": True})
+        entry = book.add_format({"bg_color": _ENTRY_COLOR})
+        sheet_count = columns[-1].position // SHEET_COLUMNS + 1
+        sheets = [book.add_worksheet(_sheet_name(index)) for index in range(sheet_count)]
+        _write_levels(book.add_worksheet("Levels"), program)
+        _write_guide(book.add_worksheet("Guide"), simulated)
+        sheets[0].freeze_panes(1, 0)
+        sheets[0].set_column(0, layout.gap - 1, _COLUMN_WIDTH)
+        _write_inputs(sheets[0], program, examples, heading, entry)
+        for column in columns:
+            _write_formulas(sheets, column, heading)
+    return file.getvalue()
+
+
 def _sheet_name(index: int) -> str:
     return f"Working{index}" if index else "Model"
 
 
-def _write_levels(book: Any, program: Program) -> list[str | None]:
-    """A column per input and result, in which a level's row is its index. Returns their ranges."""
-    sheet, ranges = book.add_worksheet("Levels"), list[str | None]()
-    inputs = [
-        [level if level in (program.allowed(k) or {}) else "(not trained on)" for level in column.levels or []]
-        for k, column in enumerate(program.columns)
-    ]
-    for k, levels in enumerate([*inputs, *(result.levels or [] for result in program.results)]):
-        for row, level in enumerate(levels):
-            sheet.write_string(row, k, level)
-        ranges.append(f"Levels!${xl_col_to_name(k)}$1:${xl_col_to_name(k)}${len(levels)}" if levels else None)
-    return ranges
+def _affordable_samples(listing: Listing) -> int:
+    row_size = 1 + sum(len(assignment.expression) + _CELL_OVERHEAD for assignment in listing.assignments)
+    return min(max(FORMULA_BUDGET // row_size, MIN_SAMPLES), MAX_SAMPLES)
 
 
-def _reading(cell: str, levels: str | None) -> str:
-    """EXACT, because MATCH would take * and ? in a label for wildcards."""
-    if levels is None:
+def _write_inputs(sheet: Worksheet, program: Program, examples: Floats, heading: Format, entry: Format) -> None:
+    """Users' text goes through `write_string`, since `write` would take =1+1 for a formula."""
+    for k, source in enumerate(program.inputs):
+        sheet.write_string(0, k, source.column.name, heading)
+        for row, value in enumerate(examples[:, k], 1):
+            if source.column.levels:
+                sheet.write_string(row, k, source.column.show(value), entry)
+            else:
+                sheet.write_number(row, k, source.column.show(value), entry)
+
+
+def _write_formulas(sheets: Sequence[Worksheet], column: _FormulaColumn, heading: Format) -> None:
+    """Each formula's value is stored too, for viewers that do not calculate."""
+    index, place = divmod(column.position, SHEET_COLUMNS)
+    sheet = sheets[index]
+    sheet.write_string(0, place, column.heading, heading)
+    for row, value in enumerate(column.values, 1):
+        formula = column.formula.replace(_ROW, str(row + 1))  # XlsxWriter counts rows from 0, and formulas from 1
+        sheet.write_formula(row, place, formula, value=value)
+
+
+def _formula_columns(program: Program, listing: Listing, layout: _Layout, examples: Floats) -> list[_FormulaColumn]:
+    values = program.evaluate(examples)
+    columns = []
+    for k, (result, cell) in enumerate(zip(program.results, listing.results, strict=True)):
+        position = layout.results + k
+        formula = cell
+        shown = values[result.symbol].tolist()
+        if result.levels:
+            formula = f"INDEX({_levels_range(position, result.levels)},{cell}+1)"
+            shown = [result.levels[int(code)] for code in shown]
+        columns.append(_FormulaColumn(position, result.name, formula, shown))
+    for k, source in enumerate(program.inputs):
+        formula = _as_number(layout.cell(k), k, source.column.levels)
+        columns.append(_FormulaColumn(layout.numbers + k, f"working x{k + 1}", formula, values[source.symbol].tolist()))
+    for k, assignment in enumerate(listing.assignments):
+        formula = assignment.expression.replace(" ", "")
+        columns.append(_FormulaColumn(layout.working + k, f"v{k + 1}", formula, values[assignment.symbol].tolist()))
+    return columns
+
+
+def _as_number(cell: str, column: int, levels: list[str] | None) -> str:
+    """The formula for an input's value or the index of its level, and for #N/A if it has neither."""
+    if not levels:
         return f"IF(ISNUMBER({cell}),{cell},NA())"
-    found = f'SUMPRODUCT(EXACT({levels},{cell}&"")*ROW({levels}))'
+    listed = _levels_range(column, levels)
+    # EXACT, because MATCH would take * and ? in a label for wildcards.
+    found = f'SUMPRODUCT(EXACT({listed},{cell}&"")*ROW({listed}))'
     return f"IF({found}=0,NA(),{found}-1)"
 
 
-def workbook(program: Program, examples: Floats, simulated: bool) -> bytes:
-    """`examples` fill the first rows. Each formula's value is stored too, for viewers that do not calculate."""
-    count, first = len(program.inputs), len(program.inputs) + len(program.results) + 1
-    several_sheets = (
-        first + count + sum(step.uses > 1 or step.operation == "tanh" for step in program.steps) > SHEET_COLUMNS * 0.8
-    )
+def _levels_range(column: int, levels: list[str]) -> str:
+    letters = xl_col_to_name(column)
+    return f"Levels!${letters}$1:${letters}${len(levels)}"
 
-    def cell(column: int) -> str:
-        sheet, place = divmod(column, SHEET_COLUMNS)
-        return f"{_sheet_name(sheet)}!" * several_sheets + f"{xl_col_to_name(place)}{ROW}"
 
-    listing = write_out(program, EXCEL, [cell(first + k) for k in range(count)], lambda k: cell(first + count + k))
-    size = sum(len(text) + 40 for _, _, text in listing.assignments) + 1
-    examples = examples[: int(np.clip(FORMULA_BUDGET // size, 3, MAX_SAMPLES))]
-    values, file = program.evaluate(examples), io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # a real date would change the bytes
-        last = first + count + len(listing.assignments)
-        sheets = [book.add_worksheet(_sheet_name(k)) for k in range(last // SHEET_COLUMNS + 1)]
-        levels, guide = _write_levels(book, program), book.add_worksheet("Guide")
-        for row, line in enumerate(["This model was fitted to simulated data."] * simulated + _GUIDE):
-            guide.write_string(row, 0, line)
-        heading, entry = book.add_format({"bold": True, "text_wrap": True}), book.add_format({"bg_color": "#FFF6CC"})
-        sheets[0].freeze_panes(1, 0)
-        sheets[0].set_column(0, first - 2, 18)
-        for k, column in enumerate(program.columns):
-            sheets[0].write_string(0, k, column.name, heading)
-            for row, value in enumerate(examples[:, k], 1):
-                (sheets[0].write_string if column.levels else sheets[0].write_number)(row, k, column.show(value), entry)
+def _write_levels(sheet: Worksheet, program: Program) -> None:
+    """Each input and result has the column that it has on the sheet 'Model'. A level's row gives its index."""
+    columns = [_accepted_levels(source) for source in program.inputs]
+    columns += [result.levels or [] for result in program.results]
+    for k, levels in enumerate(columns):
+        for row, level in enumerate(levels):
+            sheet.write_string(row, k, level)
 
-        def write_column(column: int, title: str, formula: str, results: list[Any]) -> None:
-            sheet, place = sheets[column // SHEET_COLUMNS], column % SHEET_COLUMNS
-            sheet.write_string(0, place, title, heading)
-            for row, value in enumerate(results, 1):
-                sheet.write_formula(row, place, formula.replace(ROW, str(row + 1)), None, value)
 
-        for k, (result, name) in enumerate(zip(program.results, listing.results, strict=True), count):
-            found = values[result.symbol].tolist()
-            shown = [result.levels[int(code)] for code in found] if result.levels else found
-            write_column(k, result.name, f"INDEX({levels[k]},{name}+1)" if result.levels else name, shown)
-        for k, symbol in enumerate(program.inputs):
-            write_column(first + k, f"working x{k + 1}", _reading(cell(k), levels[k]), values[symbol].tolist())
-        for k, (symbol, _, text) in enumerate(listing.assignments):
-            write_column(first + count + k, f"v{k + 1}", text.replace(" ", ""), values[symbol].tolist())
-    return file.getvalue()
+def _accepted_levels(source: InputColumn) -> list[str]:
+    trained = source.codes or {}
+    return [level if level in trained else "(not trained on)" for level in source.column.levels or []]
+
+
+def _write_guide(sheet: Worksheet, simulated: bool) -> None:
+    lines = _GUIDE
+    if simulated:
+        lines = ["This model was fitted to simulated data.", *lines]
+    for row, line in enumerate(lines):
+        sheet.write_string(row, 0, line)

@@ -1,32 +1,44 @@
 """A single network's weights as printed tables."""
 
-from functools import partial
-from itertools import groupby
-from typing import Any
-
-from farina.exports.weights import weight_rows
+from farina.exports.weights import Layer, NetworkWeights, network_weights
 from farina.models.model import Model
-from farina.report.document import Block, Text, number, table
+from farina.report.document import Block, Text, TextTable, number
 
 MAX_PRINTED_WEIGHTS = 2500
+MAX_PRINTED_UNITS = 150  # in one table
+DIGITS = 6
 
 
 def weight_tables(network: Model) -> list[Block]:
-    """Empty if the network is too large to print."""
-    rows = weight_rows(network)
-    return _weight_tables(rows) if len(rows) <= MAX_PRINTED_WEIGHTS else []
+    """A table for each layer and scaling of `network`; none if it is too large to print."""
+    chains = network_weights(network)
+    if sum(map(_printed_size, chains)) > MAX_PRINTED_WEIGHTS:
+        return []
+    blocks: list[Block] = []
+    for chain in chains:
+        previous = None
+        for layer in chain.layers:
+            if layer.units:
+                blocks.append(_layer_table(chain.name, layer))
+            elif layer != previous:  # one sentence serves a run of like steps, such as each output's softmax
+                step = f"a step '{layer.name}' follows, which the equations spell out"
+                blocks.append(Text(f"Network of {chain.name}: {step}."))
+            previous = layer
+    return blocks
 
 
-def _weight_tables(rows: list[dict[str, Any]]) -> list[Block]:
-    tables: list[Block] = []
-    for (network, layer, function), group in groupby(rows, lambda row: (row["network"], row["layer"], row["function"])):
-        units: dict[str, dict[str, Any]] = {}
-        for row in group:
-            if "unit" in row:
-                units.setdefault(row["unit"], {"": row["unit"]})[row["from"]] = row["value"]
-        if units:
-            columns = {name: (name, partial(number, digits=6)) for name in next(iter(units.values()))}
-            tables.append(table(f"Network of {network}, {layer}: {function}.", list(units.values()), columns))
-        else:
-            tables.append(Text(f"Network of {network}: a step '{layer}' follows, which the equations spell out."))
-    return tables
+def _printed_size(chain: NetworkWeights) -> int:
+    """A step without weights counts as one."""
+    return sum(max(len(layer.units) * len(layer.sources), 1) for layer in chain.layers)
+
+
+def _layer_table(network: str, layer: Layer) -> TextTable:
+    caption = f"Network of {network}, {layer.name}: {layer.function}."
+    if len(layer.units) > MAX_PRINTED_UNITS:
+        caption += f" The first {MAX_PRINTED_UNITS} of {len(layer.units):,} rows; export/weights.csv holds them all."
+    rows = []
+    for unit in layer.units[:MAX_PRINTED_UNITS]:
+        values = [number(value, digits=DIGITS) for value in unit.values]
+        rows.append([unit.name, *values])
+    numeric = [False] + [True] * len(layer.sources)
+    return TextTable(caption, ["", *layer.sources], rows, numeric)
