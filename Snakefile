@@ -2,6 +2,7 @@
 #
 #   snakemake --cores 8                        everything
 #   snakemake --cores 8 --config study=walnut  one study
+#   snakemake --cores 8 results/walnut/model.json
 #   snakemake --cores 8 models                 stop early: validation, models, metrics or optima
 from snakemake.utils import min_version
 
@@ -18,29 +19,29 @@ include: "rules/report.smk"
 rule all:
     default_target: True
     input:
-        [schedule.page_stamp(page) for page in schedule.pages],
-        schedule.everywhere("write_report"),
+        studies.pages,
+        studies.everywhere("write_report"),
 
 
 rule validation:
     input:
-        schedule.everywhere("validate_table"),
+        studies.everywhere("validate_table"),
 
 
 rule models:
     input:
-        schedule.everywhere("select_model"),
+        studies.everywhere("select_model"),
 
 
 rule metrics:
     input:
-        schedule.everywhere("evaluate_models"),
+        studies.everywhere("evaluate_models"),
 
 
 rule optima:
     input:
-        schedule.everywhere("optimize_process"),
+        studies.everywhere("optimize_process"),
 
 
 onsuccess:
-    print(schedule.headlines())
+    print(studies.headlines())

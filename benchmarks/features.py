@@ -62,32 +62,31 @@ def lay_out(folder, rows, inputs):
         (folder / f"studies/{name}.yaml").write_text(json.dumps(base | settings))
 
 
-def in_python(folder, study, job):
+def in_python(folder, study, step):
     """In a fresh process, so with the imports that the feature needs."""
-    from farina.pipeline.numerics import pin_numerics
+    from farina.parallel import one_blas_thread
+    from farina.pipeline.jobs import StudyJobs
     from farina.pipeline.project import Project
-    from farina.pipeline.scripts import run_script
+    from farina.pipeline.running import run_job
 
-    pin_numerics()
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):
-        took = seconds(lambda: run_script(Project(folder), job, 2, study), 1)
+    jobs = StudyJobs(Project(folder), study)
+    with one_blas_thread():
+        took = seconds(lambda: run_job(jobs, jobs.jobs[step], 2), 1)
     return took, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def measure(folder):
-    from farina.pipeline.graph import Graph
+    from farina.pipeline.jobs import StudyJobs
     from farina.pipeline.project import Project
 
     found = {}
     for study in ("default", "own", "classes"):
-        jobs = list(Graph(Project(folder), study).upstream)
-        last = max(k for k, job in enumerate(jobs) if (study, job.partition("-")[0]) in FEATURES)
-        for job in jobs[: last + 1]:
+        stages = [job.stage.name for job in StudyJobs(Project(folder), study).jobs]
+        last = max(step for step, stage in enumerate(stages) if (study, stage) in FEATURES)
+        for step, stage in enumerate(stages[: last + 1]):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                took, megabytes = pool.submit(in_python, folder, study, job).result()
-            if feature := FEATURES.get((study, job.partition("-")[0])):
+                took, megabytes = pool.submit(in_python, folder, study, step).result()
+            if feature := FEATURES.get((study, stage)):
                 before = found.get(f"Python: {feature}", (0, 0))
                 found[f"Python: {feature}"] = (before[0] + took, max(before[1], megabytes))
     shutil.rmtree(folder / "results")
@@ -120,9 +119,7 @@ def latency(folder):
     )
     (table := simulated_table(100, 7, 5)).to_csv(folder / "t.csv", index=False)
     table.head(3).to_csv(folder / "few.csv", index=False)
-    run = ["farina", "run", "t.csv", *(f"-yy{k}" for k in range(5))]
-    print_row("farina run on 100 x 7 x 5, s", run_measured(run, folder)[0], 20)
-    print_row("a run with nothing to do, s", best("farina", "run", "studies/t.yaml"), 3)
+    run_measured(["farina", "run", "t.csv", *(f"-yy{k}" for k in range(5))], folder)
     print_row("farina predict, three rows, s", best("farina", "predict", "results/t/model.json", "few.csv"), 1)
     x, y = simulated_rows(10**6, 7, 5)
     ours = farina.NetworkRegressor(max_epochs=5, restarts=1).fit(x[:200], y[:200])

@@ -14,8 +14,10 @@ from pymoo.problems import get_problem
 from threadpoolctl import threadpool_limits
 
 import farina
-from farina.analysis.nsga2 import hypervolume, non_dominated, nsga2
-from farina.analysis.optimization import Plan
+from farina.analysis.fronts import hypervolume, non_dominated
+from farina.analysis.nsga2 import nsga2
+from farina.analysis.optimization import Optimizer
+from farina.analysis.process import resolve_goals
 from farina.study import Optimization
 from farina.study_file import load_study
 from farina.tables.reading import read_sheet
@@ -47,14 +49,16 @@ def quality():
         "problem", "Farina, last population", "Farina, archive", "pymoo", "last population / pymoo (target 0.99)"
     )
     problems = {
-        "ZDT1": (get_problem("zdt1").evaluate, 30, 2, None),
-        "DTLZ2": (get_problem("dtlz2", n_var=10).evaluate, 10, 3, None),
-        "with a category": (with_category, 6, 2, np.array([0])),
+        "ZDT1": (get_problem("zdt1").evaluate, 30, 2, []),
+        "DTLZ2": (get_problem("dtlz2", n_var=10).evaluate, 10, 3, []),
+        "with a category": (with_category, 6, 2, [0]),
     }
     for name, (function, genes, goals, labels) in problems.items():
         settings = Optimization(population=100, generations=200)
         ours = [
-            nsga2(lambda x, f=function: (f(x), np.zeros(len(x))), np.empty((0, genes)), settings, s, labels)
+            nsga2(
+                lambda x, f=function: (f(x), np.zeros(len(x))), np.empty((0, genes)), settings, seed=s, unordered=labels
+            )
             for s in SEEDS
         ]
         fronts = [[o.last.objectives for o in ours], [o.archive.objectives for o in ours]]
@@ -65,10 +69,17 @@ def quality():
 
 def walnut():
     study, model = load_study(ROOT / "studies/walnut.yaml"), farina.load(ROOT / "results/walnut/model.json")
-    plan = Plan.of(study, validate(study, read_sheet(ROOT / study.table, study))[""].samples)
-    ours = seconds(lambda: plan.search(model, model.respond), 1)
+    samples = validate(study, read_sheet(ROOT / study.table, study))[""].samples
+    wanted = resolve_goals(samples, study)
+    optimizer = Optimizer(
+        model=model, samples=samples, goals=wanted.goals, factors=wanted.factors, settings=study.optimize
+    )
+    ours = seconds(lambda: optimizer.search(model.respond), 1)
     theirs = seconds(
-        lambda: by_pymoo(lambda x: plan.goals.objectives(model.respond(plan.factors.decode(x))), 4, 5, 120, 1000, 0), 1
+        lambda: by_pymoo(
+            lambda x: optimizer.goals.objectives(model.respond(optimizer.factors.decode(x))), 4, 5, 120, 1000, 0
+        ),
+        1,
     )
     print(f"\nWalnut, 120 x 1,000: Farina {ours:.1f} s, pymoo {theirs:.1f} s, ratio {theirs / ours:.1f} (target 2)")
 
@@ -80,7 +91,7 @@ def walnut():
     levels = model.encoding.given[3].levels
     dense = truth(product(np.linspace(40, 55, 4), np.linspace(1, 4, 31), np.linspace(10, 25, 76), levels))
     dense = dense[non_dominated(dense)]
-    archive = plan.factors.decode(plan.search(model, model.respond).archive.genes)
+    archive = optimizer.factors.decode(optimizer.search(model.respond).archive.genes)
     fronts = {
         "reported front": truth(pd.read_csv(ROOT / "results/walnut/tables/pareto.csv").iloc[:, :4].to_numpy()),
         "front before thinning": truth([(*row[:3], levels[int(row[3])]) for row in archive]),

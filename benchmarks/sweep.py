@@ -13,11 +13,12 @@ from threadpoolctl import threadpool_limits
 from training import time_sklearn
 
 from farina.engine import training
-from farina.search.bench import bench_of
 from farina.search.genetic import evolve_topology
+from farina.search.selection import normalize, search_of, training_sets
 from farina.search.sweep import sweep_recipes
 from farina.study_file import load_study
 from farina.tables.reading import read_sheet
+from farina.tables.splitting import split_rows
 from farina.tables.validation import validate
 
 
@@ -26,10 +27,10 @@ def rows(folder, table):
         return list(csv.DictReader(file))
 
 
-def against_sklearn(folder, bench):
+def against_sklearn(folder, data):
     took, megabytes = run_measured(["snakemake", "-s", ROOT / "Snakefile", "--cores", "8"], folder)
     candidates, epochs = rows(folder, "sweep"), sum(int(row["epochs"]) for row in rows(folder, "searches"))
-    x, y = bench.data.inputs[: bench.data.training], bench.data.targets[: bench.data.training]
+    x, y = data.rows.inputs[: data.rows.training], data.rows.targets[: data.rows.training]
     sample = [(7, *map(int, row["hidden"].split("-")), 5) for row in candidates[::20]]
     with threadpool_limits(1):
         theirs = np.mean([time_sklearn(widths, x, y, 200) for widths in sample]) * epochs / len(os.sched_getaffinity(0))
@@ -39,8 +40,8 @@ def against_sklearn(folder, bench):
     )
 
 
-def lanes_and_threads(study, bench):
-    tasks, usage = [bench.task(r, 10) for r in sweep_recipes(study.sweep, study.training, 7, 5)], training.Usage()
+def lanes_and_threads(study, data):
+    tasks, usage = [data.task(r, 10) for r in sweep_recipes(study.sweep, study.training, 7, 5)], training.Usage()
     training.train(tasks[:1])
     one, two = (seconds(lambda threads=threads: training.train(tasks, threads, usage), 2) for threads in (1, 2))
     print(
@@ -49,7 +50,7 @@ def lanes_and_threads(study, bench):
     )
 
 
-def bookkeeping(study, bench):
+def bookkeeping(study, data):
     real, spent = training.train, []
 
     def timed(*arguments):
@@ -59,7 +60,7 @@ def bookkeeping(study, bench):
         return result
 
     training.train = timed
-    total = seconds(lambda: evolve_topology(bench, study.genetic, study.training, 2), 1)
+    total = seconds(lambda: evolve_topology(data, study.genetic, study.training, threads=2), 1)
     print(f"Genetic search: {total:.0f} s, of which {1 - sum(spent) / total:.1%} outside the engine (target 20%)")
 
 
@@ -70,7 +71,10 @@ if __name__ == "__main__":
         study = load_study(Path(shutil.copy(ROOT / "studies/farinograph.yaml", folder / "studies")))
         run_measured(["snakemake", "-s", ROOT / "Snakefile", "--cores", "1", "simulate_tables"], folder)
         problem = validate(study, read_sheet(folder / study.table, study))[""]
-        bench = bench_of(problem.samples, study, problem.split().fits[0])
-        lanes_and_threads(study, bench)
-        against_sklearn(folder, bench)
-        bookkeeping(study, bench)
+        search = search_of(study)
+        splits = split_rows(problem, study.split, seed=study.seed).outer
+        (training_set,) = training_sets(problem.samples, splits, normalize(search, problem.samples, splits))
+        data = search.tuning_data(training_set)
+        lanes_and_threads(study, data)
+        against_sklearn(folder, data)
+        bookkeeping(study, data)

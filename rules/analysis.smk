@@ -1,9 +1,9 @@
 rule describe_table:
-    """-> tables/correlations.csv, trends.csv, anova.csv, group_means.csv"""
+    """Publishes tables/correlations.csv, trends.csv, anova.csv and group_means.csv."""
     input:
-        jobs=before("describe_table"),
+        problem=ancient("results/{study}/work/problem.json"),
     output:
-        done=stamp("describe_table"),
+        description=update("results/{study}/work/description.json"),
     log:
         "logs/{study}/describe_table.log",
     conda:
@@ -12,18 +12,18 @@ rule describe_table:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} describe_table {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule rank_inputs:
-    """-> tables/sensitivity.csv"""
+    """Sensitivity analysis. Publishes tables/sensitivity.csv."""
     input:
-        jobs=before("rank_inputs"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
+        selections=ancient("results/{study}/work/selections.json"),
     output:
-        done=stamp("rank_inputs"),
+        sensitivity=update("results/{study}/work/sensitivity.json"),
     log:
         "logs/{study}/rank_inputs.log",
     conda:
@@ -32,18 +32,37 @@ rule rank_inputs:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} rank_inputs {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
+
+
+rule resolve_goals:
+    """Check the goals, factors and confirmation runs, before any training."""
+    input:
+        problem=ancient("results/{study}/work/problem.json"),
+    output:
+        goals=update("results/{study}/work/goals.json"),
+    log:
+        "logs/{study}/resolve_goals.log",
+    priority: 2
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    shell:
+        RUN_STAGE
 
 
 rule optimize_process:
-    """-> tables/optimum.csv, pareto.csv, surface_*.csv, confirmation.csv"""
+    """Publishes tables/optimum.csv, pareto.csv, surface_*.csv and confirmation.csv."""
     input:
-        jobs=before("optimize_process"),
+        problem=ancient("results/{study}/work/problem.json"),
+        goals=ancient("results/{study}/work/goals.json"),
+        selections=ancient("results/{study}/work/selections.json"),
     output:
-        done=stamp("optimize_process"),
+        process=update("results/{study}/work/process.json"),
     log:
         "logs/{study}/optimize_process.log",
     conda:
@@ -52,7 +71,5 @@ rule optimize_process:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} optimize_process {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE

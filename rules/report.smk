@@ -1,9 +1,10 @@
 rule export_model:
-    """-> export/model.py, model.m, model.xlsx, equations.txt"""
+    """Publishes export/model.py, model.m, model.xlsx and equations.txt."""
     input:
-        jobs=before("export_model"),
+        problem=ancient("results/{study}/work/problem.json"),
+        selections=ancient("results/{study}/work/selections.json"),
     output:
-        done=stamp("export_model"),
+        calculator=update("results/{study}/work/calculator.json"),
     log:
         "logs/{study}/export_model.log",
     conda:
@@ -12,20 +13,16 @@ rule export_model:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} export_model {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule write_report:
-    """-> report.html, figures/, export/tables.docx, provenance.json"""
+    """Also publishes figures/, export/tables.docx and provenance.json."""
     input:
-        jobs=before("write_report"),
-        verdict=schedule.verdict("{study}"),
+        results=inputs_of("write_report"),
     output:
-        done=stamp("write_report"),
-        page=report("results/{study}/report.html", category="{study}"),
+        page=update(report("results/{study}/report.html", category="{study}")),
     log:
         "logs/{study}/write_report.log",
     conda:
@@ -34,18 +31,30 @@ rule write_report:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} write_report {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
+
+
+rule published_file:
+    """Lets any published file be asked for by name, such as results/walnut/model.json.
+
+    They are not outputs of their own rules, because a repeated study has them in a folder for each of its parts.
+    """
+    input:
+        stage=publisher,
+    output:
+        "results/{study}/{file}",
+    wildcard_constraints:
+        file=studies.published_pattern,
+    localrule: True
 
 
 rule write_index:
-    """-> results/index.html"""
+    """One page that links every study's report."""
     input:
-        reports=schedule.everywhere("write_report"),
+        reports=ancient(studies.everywhere("write_report")),
     output:
-        done=touch(schedule.page_stamp("write_index")),
+        page=update("results/index.html"),
     log:
         "logs/write_index.log",
     localrule: True
@@ -55,18 +64,17 @@ rule write_index:
     resources:
         mem_mb=1000,
         runtime=5,
-    params:
-        run=RUN,
     shell:
-        "{params.run} write_index {threads} 2> {log:q}"
+        RUN_FOR_PROJECT
 
 
 rule write_replication:
-    """-> docs/replication.md"""
+    """The papers' figures beside ours."""
     input:
-        reports=schedule.everywhere("write_report"),
+        reports=ancient(studies.everywhere("write_report")),
+        template=ancient("docs/templates/replication.md"),
     output:
-        done=touch(schedule.page_stamp("write_replication")),
+        page=update("docs/replication.md"),
     log:
         "logs/write_replication.log",
     localrule: True
@@ -76,7 +84,5 @@ rule write_replication:
     resources:
         mem_mb=1000,
         runtime=5,
-    params:
-        run=RUN,
     shell:
-        "{params.run} write_replication {threads} 2> {log:q}"
+        RUN_FOR_PROJECT

@@ -1,9 +1,12 @@
 rule sweep_candidates:
-    """-> work/trials-<shard>.json"""
+    """Try one shard of the candidates."""
     input:
-        jobs=before("sweep_candidates-{shard}"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
+        normalization=ancient("results/{study}/work/normalization.json"),
+        network=typed_in_network,
     output:
-        done=stamp("sweep_candidates-{shard}"),
+        trials=update("results/{study}/work/trials-{shard}.json"),
     log:
         "logs/{study}/sweep_candidates-{shard}.log",
     priority: 1
@@ -13,18 +16,18 @@ rule sweep_candidates:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} sweep_candidates-{wildcards.shard} {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_SHARD
 
 
 rule evolve_networks:
-    """-> work/evolved.json"""
+    """The genetic search for a topology."""
     input:
-        jobs=before("evolve_networks"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
+        normalization=ancient("results/{study}/work/normalization.json"),
     output:
-        done=stamp("evolve_networks"),
+        evolved=update("results/{study}/work/evolved.json"),
     log:
         "logs/{study}/evolve_networks.log",
     priority: 1
@@ -34,18 +37,21 @@ rule evolve_networks:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} evolve_networks {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule select_model:
-    """-> model.json, tables/sweep.csv, tables/ga.csv"""
+    """Publishes model.json, tables/sweep.csv and tables/ga.csv."""
     input:
-        jobs=before("select_model"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
+        normalization=ancient("results/{study}/work/normalization.json"),
+        trials=outputs_of("sweep_candidates"),
+        evolved=outputs_of("evolve_networks"),
+        network=typed_in_network,
     output:
-        done=stamp("select_model"),
+        selections=update("results/{study}/work/selections.json"),
     log:
         "logs/{study}/select_model.log",
     priority: 1
@@ -55,18 +61,17 @@ rule select_model:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} select_model {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule fit_baselines:
-    """-> work/baselines.json"""
+    """The mean, the regressions and the yardsticks, on the same folds."""
     input:
-        jobs=before("fit_baselines"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
     output:
-        done=stamp("fit_baselines"),
+        baselines=update("results/{study}/work/baselines.json"),
     log:
         "logs/{study}/fit_baselines.log",
     conda:
@@ -75,18 +80,20 @@ rule fit_baselines:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} fit_baselines {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule evaluate_models:
-    """-> metrics.json, tables/predictions.csv"""
+    """Publishes metrics.json and tables/predictions.csv."""
     input:
-        jobs=before("evaluate_models"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
+        selections=ancient("results/{study}/work/selections.json"),
+        baselines=ancient("results/{study}/work/baselines.json"),
     output:
-        done=stamp("evaluate_models"),
+        evaluation=update("results/{study}/work/evaluation.json"),
+        metrics=update("results/{study}.metrics.json"),
     log:
         "logs/{study}/evaluate_models.log",
     conda:
@@ -95,7 +102,5 @@ rule evaluate_models:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} evaluate_models {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE

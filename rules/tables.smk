@@ -1,7 +1,9 @@
 rule simulate_tables:
     """The seeded tables of the example studies whose papers print no rows."""
+    input:
+        printed=simulation_sources,
     output:
-        done=touch(schedule.stamp(SHARED, "simulate_tables")),
+        tables=[update(path) for path in studies.simulated_tables],
     log:
         "logs/simulate_tables.log",
     localrule: True
@@ -11,18 +13,16 @@ rule simulate_tables:
     resources:
         mem_mb=1000,
         runtime=5,
-    params:
-        run=RUN,
     shell:
-        "{params.run} simulate_tables {threads} 2> {log:q}"
+        RUN_FOR_PROJECT
 
 
 rule validate_table:
-    """Table and study -> work/values.npy, work/roles.json"""
+    """Read the table, and check it against the study."""
     input:
-        jobs=before("validate_table"),
+        table=table_of_study,
     output:
-        done=stamp("validate_table"),
+        problem=update("results/{study}/work/problem.json"),
     log:
         "logs/{study}/validate_table.log",
     conda:
@@ -31,18 +31,16 @@ rule validate_table:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} validate_table {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule split_rows:
-    """-> work/splits.json"""
+    """Decide which rows judge which model."""
     input:
-        jobs=before("split_rows"),
+        problem=ancient("results/{study}/work/problem.json"),
     output:
-        done=stamp("split_rows"),
+        splits=update("results/{study}/work/splits.json"),
     log:
         "logs/{study}/split_rows.log",
     priority: 1
@@ -52,18 +50,18 @@ rule split_rows:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} split_rows {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE
 
 
 rule normalize_inputs:
-    """-> work/domains.json, tables/scaling.csv"""
+    """Measure the scaling on each split's training rows. Publishes tables/scaling.csv."""
     input:
-        jobs=before("normalize_inputs"),
+        problem=ancient("results/{study}/work/problem.json"),
+        splits=ancient("results/{study}/work/splits.json"),
+        network=typed_in_network,
     output:
-        done=stamp("normalize_inputs"),
+        normalization=update("results/{study}/work/normalization.json"),
     log:
         "logs/{study}/normalize_inputs.log",
     priority: 1
@@ -73,7 +71,5 @@ rule normalize_inputs:
     resources:
         mem_mb=memory,
         runtime=minutes,
-    params:
-        run=RUN,
     shell:
-        "{params.run} normalize_inputs {threads} {wildcards.study:q} 2> {log:q}"
+        RUN_STAGE

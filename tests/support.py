@@ -4,17 +4,23 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from farina.analysis.process import analyze_process, resolve_goals
+from farina.pipeline.jobs import StudyJobs
+from farina.pipeline.project import Project
 from farina.search.baselines import predict_baselines
 from farina.search.evaluation import evaluate
-from farina.search.stages import search
+from farina.search.selection import find_models, normalize, search_of, training_sets
 from farina.study import Study
 from farina.tables.reading import sheet_of
+from farina.tables.splitting import split_rows
 from farina.tables.validation import validate
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,21 +33,64 @@ def needs(program):
     return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
 
 
-def problem_of(frame, outputs=("y",), **settings):
+@dataclass
+class Analysis:
+    """A study's stages, without files."""
+
+    study: Study
+    frame: pd.DataFrame
+
+    @cached_property
+    def problem(self):
+        return validate(self.study, sheet_of(self.frame))[""]
+
+    @property
+    def samples(self):
+        return self.problem.samples
+
+    @cached_property
+    def splits(self):
+        return split_rows(self.problem, self.study.split, seed=self.study.seed)
+
+    @cached_property
+    def search(self):
+        return search_of(self.study)
+
+    @cached_property
+    def training_sets(self):
+        return training_sets(self.samples, self.splits.outer, normalize(self.search, self.samples, self.splits.outer))
+
+    def selection_of(self, split):
+        return find_models(self.samples, [split], self.study).final
+
+    @cached_property
+    def final(self):
+        return self.selection_of(self.splits.final)
+
+    @cached_property
+    def selections(self):
+        return find_models(self.samples, self.splits.outer, self.study)
+
+    @cached_property
+    def evaluation(self):
+        baselines = predict_baselines(self.samples, self.splits.judged)
+        return evaluate(self.problem, self.splits, self.selections, baselines)
+
+    def process(self, model):
+        return analyze_process(self.problem, model, resolve_goals(self.samples, self.study), self.study)
+
+
+def analysis_of(frame, outputs=("y",), **settings):
     settings.setdefault("inputs", [name for name in frame.columns if name not in outputs])
-    return validate(Study(table="table.csv", outputs=list(outputs), **settings), sheet_of(frame))[""]
+    return Analysis(Study(table="table.csv", outputs=list(outputs), **settings), frame)
 
 
-def fit_all(problem):
-    """The selections and the evaluation, without the workflow."""
-    splits = problem.split()
-    selections = [search(problem.samples, problem.study, fit, 1) for fit in splits.fits]
-    baselines = predict_baselines(problem.samples, splits.judged, 1)
-    return selections, evaluate(problem.samples, problem.table.rows, splits, selections, baselines)
+def problem_of(frame, outputs=("y",), **settings):
+    return analysis_of(frame, outputs, **settings).problem
 
 
-def final_selection(problem):
-    return search(problem.samples, problem.study, problem.split().fits[-1], 1)
+def frames(result):
+    return {name: table.frame() for name, table in result.tables().items()}
 
 
 def simulated(rows=60, seed=0, noise=0.05):
@@ -60,15 +109,14 @@ def composite_design():
     return pd.DataFrame(points, columns=["a", "b", "c"])
 
 
-def execute(*command, cwd, check=True, **environment):
+def environment(**variables):
+    return {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", **variables}
+
+
+def execute(*command, cwd, check=True, **variables):
     """Run a program of the test environment as a user would."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     result = subprocess.run(
-        list(map(str, command)),
-        cwd=cwd,
-        env={**os.environ, "PATH": path, **environment},
-        capture_output=True,
-        text=True,
+        list(map(str, command)), cwd=cwd, env=environment(**variables), capture_output=True, text=True
     )
     if check:
         assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
@@ -102,3 +150,7 @@ def small_project(folder, study=SMALL_STUDY):
     simulated(40).to_csv(folder / "data/raw/dough.csv", index=False)
     (folder / "studies/dough.yaml").write_text(study)
     return folder
+
+
+def stale_stages(folder):
+    return {job.stage.name for job in StudyJobs(Project(folder), "dough").stale()}

@@ -6,15 +6,16 @@ import shutil
 
 import pytest
 import yaml
-from support import SMALL_STUDY, contents, execute, needs, refused, small_project
+from support import SMALL_STUDY, contents, execute, needs, refused, small_project, stale_stages
 
-from farina.pipeline.audit import audit
-from farina.pipeline.graph import Graph, Receipt
+from farina.pipeline.audit import Outcome, audit
+from farina.pipeline.hashes import file_hash
+from farina.pipeline.jobs import StudyJobs
 from farina.pipeline.project import Project
-from farina.pipeline.provenance import file_hash
+from farina.pipeline.receipts import Receipt
 
 pytest.importorskip("dvc", reason="DVC is not installed")
-pytestmark = needs("git")
+pytestmark = [needs("git"), pytest.mark.slow]
 
 
 def commit(folder):
@@ -84,21 +85,23 @@ def test_one_changed_digit_fails_the_audit(clone, file):
 
 
 def test_with_forged_hashes_the_recomputation_decides(clone):
-    graph = Graph(Project(clone), "dough")
+    study = StudyJobs(Project(clone), "dough")
+    (job,) = study.of_stage("evaluate_models")
     change_digit(clone / "results/dough/tables/predictions.csv", 12)
 
-    def verdicts():
-        receipt = Receipt.read(graph.receipt("evaluate_models"))
-        forged = Receipt(receipt.key, {name: file_hash(graph.results / name) for name in receipt.files})
-        graph.receipt("evaluate_models").write_text(forged.text())
+    def outcomes():
+        receipt = study.receipt(job)
+        forged = Receipt(receipt.key, {name: file_hash(study.results / name) for name in receipt.files})
+        study.receipt_file(job).write_text(forged.text())
         return {
-            f.subject: (f.verdict, f.passes) for f in audit(graph, 2) if f.verdict != "identical" and "." in f.subject
+            f.subject: f.outcome for f in audit(study, 2) if f.outcome is not Outcome.IDENTICAL and "." in f.subject
         }
 
-    near = {"results/dough/tables/predictions.csv": ("equal within a relative tolerance of 1e-06", True)}
-    assert verdicts() == near
+    near = {"results/dough/tables/predictions.csv": Outcome.NEARLY_EQUAL}
+    assert outcomes() == near
     change_digit(clone / "results/dough/metrics.json", 2)
-    assert verdicts() == near | {"results/dough/metrics.json": ("different", False)}
+    assert outcomes() == near | {"results/dough/metrics.json": Outcome.DIFFERENT}
+    assert (Outcome.NEARLY_EQUAL.passes, Outcome.DIFFERENT.passes) == (True, False)
 
 
 def test_older_results_from_dvc_checkout_are_seen_as_stale(clone):
@@ -106,11 +109,11 @@ def test_older_results_from_dvc_checkout_are_seen_as_stale(clone):
     study.write_text(study.read_text().replace("maximize", "minimize"))
     assert "minimize" in execute("dvc", "params", "diff", cwd=clone).stdout
     execute("dvc", "repro", cwd=clone)
-    assert Graph(Project(clone), "dough").stale() == set()
+    assert stale_stages(clone) == set()
     execute("git", "checkout", "dvc.lock", cwd=clone)
     execute("dvc", "checkout", cwd=clone)
     assert contents(clone / "results/dough") == old
-    assert Graph(Project(clone), "dough").stale() == {"optimize_process", "write_report"}
+    assert stale_stages(clone) == {"resolve_goals", "optimize_process", "write_report"}
 
 
 def test_an_experiment_in_a_temporary_folder_is_really_computed(clone):
@@ -120,7 +123,7 @@ def test_an_experiment_in_a_temporary_folder_is_really_computed(clone):
     )
     changes = json.loads(execute("dvc", "metrics", "diff", "--json", "HEAD", "split", cwd=clone).stdout)
     assert changes["results/dough.metrics.json"]["y.selected.rmse"]["diff"] != 0
-    assert Graph(Project(clone), "dough").stale() == set()
+    assert stale_stages(clone) == set()
 
 
 def test_plots_and_new_studies_join_the_pipeline(clone):

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from support import RAW, ROOT, contents, execute, refused, simulated
 
+pytestmark = pytest.mark.slow
 ODD = "y <b>&$x$ {z} (%)"
 RUN = [
     "farina",

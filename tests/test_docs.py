@@ -6,6 +6,7 @@ import runpy
 import shutil
 import sys
 
+import pytest
 import yaml
 from support import RAW, ROOT, execute
 
@@ -21,6 +22,7 @@ def blocks(page, language):
     return "".join(re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / "docs" / page).read_text()))
 
 
+@pytest.mark.slow
 def test_the_tutorial_the_python_page_and_the_dvc_steps_run(tmp_path):
     shutil.copy(RAW / "flatbread.csv", tmp_path)
     printed = execute("sh", "-ec", blocks("tutorial.md", "sh"), cwd=tmp_path).stdout

@@ -258,6 +258,7 @@ def test_callers_in_other_threads_get_the_same_weights():
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="compiles for x86")
+@pytest.mark.slow
 def test_weights_are_the_same_for_avx2_and_for_the_other_vector_width():
     """Sixteen lanes need no AVX-512: LLVM splits them over AVX2 registers."""
     script = f"""

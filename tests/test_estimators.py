@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from support import final_selection, problem_of, simulated
+from support import analysis_of, simulated
 
 import farina
 
@@ -29,7 +29,7 @@ def test_every_algorithm_learns(algorithm):
 def test_the_estimator_and_the_workflow_find_the_same_model():
     frame = simulated(40)
     estimator = pickle.loads(pickle.dumps(farina.AutoRegressor().fit(frame.drop(columns="y"), frame.y)))
-    expected = final_selection(problem_of(frame)).model.predict(frame).y_predicted
+    expected = analysis_of(frame).final.model.predict(frame).y_predicted
     np.testing.assert_allclose(estimator.predict(frame.drop(columns="y")), expected, rtol=1e-9)
     with pytest.raises(ValueError, match="has not seen the category 'corn'"):
         estimator.predict(frame.drop(columns="y").assign(kind="corn"))

@@ -19,12 +19,12 @@ import pytest
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from PIL import Image
 from python_calamine import CalamineWorkbook
-from support import execute, final_selection, needs, problem_of, simulated
+from support import analysis_of, execute, needs, simulated
 
 from farina.exports import export_model
 from farina.models.model import Model
 from farina.models.steps import Dense, Unscale
-from farina.report.document import Calculator, Document, Figure, Section, Text, TextTable
+from farina.report.document import Calculator, Document, Figure, InputField, Section, Text, TextTable
 from farina.report.figures.pictures import Picture
 from farina.report.pages import render
 from farina.report.sections.weights import weight_tables
@@ -72,7 +72,7 @@ class Case:
 
 @pytest.fixture(scope="module", params=CASES)
 def case(request, tmp_path_factory):
-    selection = final_selection(problem_of(case_table(request.param, 45, 0), ("y", "z"), **CASES[request.param]))
+    selection = analysis_of(case_table(request.param, 45, 0), ("y", "z"), **CASES[request.param]).final
     model = selection.model
     rows = case_table(request.param, 3, 1)[[column.name for column in model.encoding.given]]
     rows.iloc[2, 0] = 3.0  # an extrapolation
@@ -83,7 +83,7 @@ def case(request, tmp_path_factory):
         path = folder / Path(name).relative_to("export")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     expected = model.predict(rows).iloc[:, rows.shape[1] :]
-    return Case(folder, exports.calculator, model, selection.network, rows, given, expected)
+    return Case(folder, exports.calculator.script, model, selection.network, rows, given, expected)
 
 
 def assert_agrees(found, expected):
@@ -151,7 +151,7 @@ def test_working_that_overflows_a_sheet_continues_on_others(case, monkeypatch, t
 
 @needs("chromium")
 def test_the_calculator_in_chromium(case):
-    fields = [{"label": name, "value": 0, "levels": {}} for name in case.rows.columns]
+    fields = [InputField(name, 0, {}) for name in case.rows.columns]
     document = Document("Test", None, False, [Section("Calculator", [Calculator(fields, case.calculator)])])
     typing = f"""<script>
     document.title = JSON.stringify({case.given.tolist()}.map((row) => {{

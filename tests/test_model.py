@@ -10,16 +10,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import RAW, composite_design, final_selection, problem_of, simulated
+from support import RAW, analysis_of, composite_design, frames, problem_of, simulated
 
 import farina
 from farina.analysis.monitoring import predict_sheet
-from farina.analysis.process import analyze_process
-from farina.analysis.sensitivity import sensitivity
+from farina.analysis.sensitivity import rank_inputs
 from farina.errors import FarinaError
 from farina.models.domain import fit_domain
-from farina.models.loading import load_published
-from farina.search.selection import select
+from farina.report.prediction_notes import prediction_notes
 from farina.study_file import load_study
 from farina.tables.reading import sheet_of
 
@@ -58,7 +56,8 @@ def test_an_unknown_category_or_another_unit_is_named(model):
 def test_measured_outputs_are_checked(model):
     frame = simulated(30, seed=4)
     frame["y"] = model.predict(frame).y_predicted - np.where(frame.index == 6, 30, 0)
-    note = next(note for note in predict_sheet(model, sheet_of(frame))[1] if note.startswith("y,"))
+    sheet = sheet_of(frame)
+    note = next(note for note in prediction_notes(model, sheet, predict_sheet(model, sheet)) if note.startswith("y,"))
     assert re.search(r"bias 1, RMSEP 5.48, SEP 5.48, slope .*coverage 97%, outlying rows: 7$", note)
 
 
@@ -112,18 +111,16 @@ def test_the_published_grain_network_predicts_ranks_and_optimizes():
     np.testing.assert_allclose(predicted[["variety_predicted", "species_predicted"]], values, atol=1e-9)
 
     settings = {
-        "network": "n.json",
+        "network": str(RAW / "grain_network.json"),
         "goals": {"variety": "maximize"},
         "split": {"test": 10},
         "optimize": {"generations": 30},
     }
-    problem = problem_of(frame.iloc[:, ::-1].assign(variety=values[:, 0]), outputs=("variety",), **settings)
-    samples, (fit,) = problem.samples, problem.split().fits
-    domain, network = fit_domain(samples.encoding, samples.given), load_published(RAW / "grain_network.json")
-    selection = select(samples, problem.study, fit, [], None, domain, 1, network)
-    np.testing.assert_allclose(selection.model.respond(samples.given), values[:, :1], atol=1e-9)
-    assert len(sensitivity(samples, [fit], [selection], 0)["sensitivity"]) == 11 * 6
-    assert analyze_process(problem, selection.model)["optimum"][0]["variety_predicted"] >= values[:, 0].max()
+    analysis = analysis_of(frame.iloc[:, ::-1].assign(variety=values[:, 0]), outputs=("variety",), **settings)
+    model = analysis.selections.final.model
+    np.testing.assert_allclose(model.respond(analysis.samples.given), values[:, :1], atol=1e-9)
+    assert len(frames(rank_inputs(analysis.samples, analysis.splits, analysis.selections))["sensitivity"]) == 11 * 6
+    assert frames(analysis.process(model))["optimum"].variety_predicted[0] >= values[:, 0].max()
 
 
 def test_a_typed_in_network_applies_its_scaling(tmp_path):
@@ -136,5 +133,5 @@ def test_a_typed_in_network_applies_its_scaling(tmp_path):
 
 def test_derived_columns_are_stored_in_the_model():
     frame = simulated(40).assign(y=lambda f: 3 * f.a * f.b)
-    model = final_selection(problem_of(frame, inputs=["area"], derived={"area": "a * b"}, preset="quick")).model
+    model = analysis_of(frame, inputs=["area"], derived={"area": "a * b"}, preset="quick").final.model
     assert model.predict(pd.DataFrame({"a": [0.5], "b": [0.4]})).y_predicted[0] == pytest.approx(0.6, abs=1e-4)

@@ -2,11 +2,11 @@ import moocore
 import numpy as np
 import pandas as pd
 import pytest
-from support import RAW, composite_design, final_selection, problem_of, simulated
+from support import RAW, analysis_of, composite_design, frames, simulated
 
+from farina.analysis.fronts import non_dominated, thin
 from farina.analysis.goals import Goals
-from farina.analysis.nsga2 import non_dominated, nsga2, thin
-from farina.analysis.process import analyze_process
+from farina.analysis.nsga2 import nsga2
 from farina.errors import FarinaError
 from farina.study import Goal, Optimization
 from farina.tables.samples import Column
@@ -20,13 +20,13 @@ def solve():
     frame = simulated(120).assign(
         y=lambda f: 9 - (f.a - 0.3) ** 2 - (f.b + 0.2) ** 2 + (f.kind == "rye"), z=lambda f: 2 * f.a
     )
-    model = final_selection(problem_of(frame, OUTPUTS, preset="quick")).model
+    model = analysis_of(frame, OUTPUTS, preset="quick").final.model
 
     def solve(goals, confirmation=(), **optimize):
-        problem = problem_of(
+        analysis = analysis_of(
             frame, OUTPUTS, goals=goals, optimize={"generations": 40, **optimize}, confirmation=list(confirmation)
         )
-        return {name: pd.DataFrame(rows) for name, rows in analyze_process(problem, model).items()}
+        return frames(analysis.process(model))
 
     return solve
 
@@ -36,7 +36,7 @@ def test_zdt1_reaches_its_known_front():
         g = 1 + 9 * x[:, 1:].mean(axis=1)
         return np.column_stack([x[:, 0], g * (1 - np.sqrt(x[:, 0] / g))]), np.zeros(len(x))
 
-    front = nsga2(zdt1, np.empty((0, 8)), Optimization(population=60, generations=150), 0).archive.objectives
+    front = nsga2(zdt1, np.empty((0, 8)), Optimization(population=60, generations=150)).archive.objectives
     assert moocore.hypervolume(front, ref=[1, 1]) > 0.99 * 2 / 3
     assert np.diff(np.sort(front[thin(front, 12), 0])).max() < 0.25
 
@@ -86,7 +86,7 @@ def test_a_target_and_a_range(solve):
 def test_an_impossible_limit_is_named_with_the_nearest_miss(solve):
     tables = solve({"y": {"aim": "maximize", "min": 12}, "z": "minimize"})
     assert tables["optimum"].empty
-    assert "'y' is predicted at 10, below its min of 12" in tables["failed_limits"].failure[0]
+    assert tables["failed_limits"].to_numpy().tolist() == [["y", pytest.approx(10, abs=0.005), 12]]
 
 
 def test_confirmation_runs(solve):
@@ -103,8 +103,8 @@ def test_mistakes_are_named(solve):
 
 
 def optimum_of(frame, **settings):
-    problem = problem_of(frame, preset="quick", goals={"y": "maximize"}, **settings)
-    return pd.Series(analyze_process(problem, final_selection(problem).model)["optimum"][0])
+    analysis = analysis_of(frame, preset="quick", goals={"y": "maximize"}, **settings)
+    return frames(analysis.process(analysis.final.model))["optimum"].iloc[0]
 
 
 def test_the_unvisited_corner_of_a_composite_design_is_not_recommended():
@@ -128,6 +128,6 @@ def test_a_stepped_mixture_sums_to_its_total():
 
 def test_desirability_by_hand():
     wishes = {"y": Goal(aim="maximize", weight=3), "z": Goal(target=2)}
-    goals = Goals(wishes, [Column(name="y"), Column(name="z")], np.array([[0, 0], [10, 10.0]]))
+    goals = Goals.of(wishes, [Column(name="y"), Column(name="z")], np.array([[0, 0], [10, 10.0]]))
     found = goals.desirability(goals.objectives(np.array([[5, 6], [10, 1], [-1, 2.0]])), np.zeros(2))
     assert found == pytest.approx([0.5, 0.5**0.25, 0])

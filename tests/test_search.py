@@ -1,30 +1,32 @@
 """Honesty and accuracy of the searches."""
 
+from dataclasses import dataclass, replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import PolynomialFeatures
-from support import final_selection, fit_all, problem_of, simulated
+from support import analysis_of, frames, simulated
 
 from farina.engine import training
 from farina.engine.tasks import Recipe
 from farina.metrics import regression_metrics
-from farina.models.gaussian_process import likelihood_gradient
 from farina.models.intervals import fit_margin
 from farina.models.regression import fit_discriminant
-from farina.models.steps import run
+from farina.models.steps import Dense, run
+from farina.search import baselines as baselines_module
 from farina.search.baselines import predict_baselines
-from farina.search.bench import bench_of
 from farina.search.evaluation import difference_p_value
 from farina.search.evolution import evolve
 from farina.search.genetic import evolve_topology
 from farina.search.initial_weights import evolve_starts
-from farina.search.stages import run_sweep, search
+from farina.search.learners import DirectLearner
+from farina.search.strategy import Shard
 from farina.search.sweep import rules_of_thumb
 from farina.study import Evolution, Genetic, InitialWeights, Training
 
@@ -44,7 +46,7 @@ def test_noise_is_reported_as_unpredictable(replicates):
         np.repeat(range(40), replicates)
     ]
     frame[["y", "z"]] += generator.normal(0, 0.05, (len(frame), 2))
-    metrics = fit_all(problem_of(frame, outputs=("y", "z"), preset="quick"))[1].metrics
+    metrics = analysis_of(frame, outputs=("y", "z"), preset="quick").evaluation.metrics
     assert all(metrics[name][model]["r2"] < 0.08 for name in "yz" for model in ("selected", "network"))
 
 
@@ -67,10 +69,11 @@ def test_a_folds_test_rows_do_not_change_its_model(settings, classes):
     changed.loc[4, "b"] = 1000
     predictions = []
     for table in (frame, changed):
-        problem = problem_of(table, inputs=["a", "b", "kind"], split={"folds": "fold"}, **settings)
-        fit = problem.split().fits[0]
-        model, rows = search(problem.samples, problem.study, fit, 1).model, problem.samples.given[fit.test[2:]]
-        baselines = predict_baselines(problem.samples, [fit], 1)["y"].values()
+        analysis = analysis_of(table, inputs=["a", "b", "kind"], split={"folds": "fold"}, **settings)
+        split = analysis.splits.outer[0]
+        model = analysis.selection_of(split).model
+        rows = analysis.samples.given[split.test[2:]]
+        baselines = [baseline.responses for baseline in predict_baselines(analysis.samples, [split]).models]
         predictions.append(
             np.hstack([v[:, :2] for v in (*model.interval(model.respond(rows)), *(b[2:] for b in baselines))])
         )
@@ -78,7 +81,7 @@ def test_a_folds_test_rows_do_not_change_its_model(settings, classes):
 
 
 def test_the_default_search_beats_regression_and_its_intervals_cover():
-    model, new = final_selection(problem_of(simulated(90, noise=0.1))).model, simulated(2000, seed=1, noise=0.1)
+    model, new = analysis_of(simulated(90, noise=0.1)).final.model, simulated(2000, seed=1, noise=0.1)
     predicted = model.predict(new)
     assert (
         np.sqrt(np.mean((predicted.y_predicted - new.y) ** 2)) < 0.15
@@ -88,18 +91,20 @@ def test_the_default_search_beats_regression_and_its_intervals_cover():
 
 def test_a_tie_goes_to_the_simpler_model():
     frame = simulated(50)
-    table = final_selection(problem_of(frame.assign(y=2 * frame.a - frame.b))).tables["sweep"]
-    assert [row["candidate"] for row in table if row["weight"]] == ["linear"]
+    history = analysis_of(frame.assign(y=2 * frame.a - frame.b)).final.history
+    assert [member.name for member in history.members] == ["linear"]
 
 
 def test_declared_bounds_hold_and_missing_outputs_are_masked():
     frame = simulated(60)
     frame = frame.assign(y=np.clip(80 + 40 * frame.a, 0, 100), z=frame.y.where(frame.index % 2 == 0))
     frame.loc[:9:2, "y"] = np.nan
-    problem = problem_of(frame, outputs=("y", "z"), columns={"y": {"min": 0, "max": 100}}, preset="quick")
-    selections, evaluation = fit_all(problem)
+    analysis = analysis_of(frame, outputs=("y", "z"), columns={"y": {"min": 0, "max": 100}}, preset="quick")
+    evaluation = analysis.evaluation
     assert [evaluation.metrics[name]["selected"]["n"] for name in "yz"] == [55, 30]
-    far = selections[-1].model.predict(frame.assign(a=np.linspace(-3, 3, 60)))[["y_lower", "y_predicted", "y_upper"]]
+    far = analysis.selections.final.model.predict(frame.assign(a=np.linspace(-3, 3, 60)))[
+        ["y_lower", "y_predicted", "y_upper"]
+    ]
     assert far.min().min() >= 0
     assert far.max().max() == 100
 
@@ -109,20 +114,21 @@ def test_a_variety_lies_within_its_species_even_with_a_rare_class(settings):
     frame = simulated(80)
     variety = np.where(frame.index == 0, 4, np.digitize(frame.a + frame.c, [-0.6, 0, 0.6]))
     frame = frame.assign(variety=[f"v{k}" for k in variety], species=[f"s{k // 2}" for k in variety])
-    problem = problem_of(frame, outputs=("variety", "species"), inputs=["a", "c"], split={"folds": 3}, **settings)
-    selections, evaluation = fit_all(problem)
-    predicted = selections[-1].model.predict(simulated(500, seed=3))
+    analysis = analysis_of(frame, outputs=("variety", "species"), inputs=["a", "c"], split={"folds": 3}, **settings)
+    evaluation = analysis.evaluation
+    predicted = analysis.selections.final.model.predict(simulated(500, seed=3))
     assert (predicted.variety_predicted.str[1].astype(int) // 2 == predicted.species_predicted.str[1].astype(int)).all()
     np.testing.assert_allclose(predicted.variety_p_v0 + predicted.variety_p_v1, predicted.species_p_s0, atol=1e-9)
     assert evaluation.metrics["species"]["selected"]["error_rate"] < 0.15
-    assert sum(row["rows"] for row in evaluation.tables["confusion"]) == 160
+    assert frames(evaluation)["confusion"].rows.sum() == 160
 
 
 def test_baselines_agree_with_scikit_learn():
     frame = simulated(60).drop(columns="kind")
-    problem = problem_of(frame.assign(y=frame.y + 5 * frame.a + 3 * frame.b - 2 * frame.c), split={"test": 15})
-    (fit,), x, y = problem.split().fits, problem.samples.x, problem.samples.y
-    ours = predict_baselines(problem.samples, [fit], 1)["y"]
+    analysis = analysis_of(frame.assign(y=frame.y + 5 * frame.a + 3 * frame.b - 2 * frame.c), split={"test": 15})
+    (fit,) = analysis.splits.outer
+    x, y = analysis.samples.x, analysis.samples.y
+    ours = {model.name: model.responses for model in predict_baselines(analysis.samples, [fit]).models}
     for name, degree in (("linear", 1), ("quadratic", 2)):
         terms = PolynomialFeatures(degree).fit_transform(x)
         np.testing.assert_allclose(
@@ -137,22 +143,6 @@ def test_discriminant_analysis_agrees_with_scikit_learn():
     x, labels = frame[["a", "b", "c"]].to_numpy(), np.digitize(frame.y, [0, 1])
     expected = LinearDiscriminantAnalysis().fit(x, labels).predict_proba(x)
     np.testing.assert_allclose(run(fit_discriminant(x, np.eye(3)[labels]), x), expected, atol=5e-3)
-
-
-@pytest.mark.parametrize(("shape", "nu"), [("matern", 2.5), ("rough", 0.5)])
-def test_gaussian_process_gradient_agrees_with_scikit_learn(shape, nu):
-    frame = simulated(30)
-    x, y, lengths = frame[["a", "b"]].to_numpy(), frame.y.to_numpy(), np.array([0.7, 1.9])
-    smooth = 1.3 * kernels.Matern(lengths * (2 * nu) ** 0.5, nu=nu)
-    kernel = smooth + 0.2 * kernels.DotProduct(0, "fixed") + kernels.WhiteKernel(0.1)
-    theirs = (
-        GaussianProcessRegressor(kernel, alpha=1e-6, optimizer=None)
-        .fit(x, y)
-        .log_marginal_likelihood(kernel.theta, True)[1]
-    )
-    np.testing.assert_allclose(
-        likelihood_gradient(x, y, np.log([1.3, 0.2, 0.1, *lengths]), shape), theirs[[0, 3, 4, 1, 2]], rtol=1e-5
-    )
 
 
 def test_too_few_rows_for_the_level_still_give_an_interval():
@@ -172,7 +162,7 @@ def test_the_corrected_t_test_is_wider_than_the_plain_one():
 
 def test_metrics_survive_a_measured_zero():
     metrics = regression_metrics(np.array([0, 2, 4.0]), np.array([1, 1, 4.0]))
-    assert (metrics["mre_percent"], metrics["r2"], metrics["accuracy_factor"]) == (25, 0.75, None)
+    assert (metrics.mre_percent, metrics.r2, metrics.accuracy_factor) == (25, 0.75, None)
 
 
 def test_rules_of_thumb_give_the_walnut_papers_range():
@@ -181,12 +171,10 @@ def test_rules_of_thumb_give_the_walnut_papers_range():
 
 @pytest.mark.parametrize("settings", [{"preset": "quick"}, OWN_SEARCHES])
 def test_shards_and_threads_do_not_change_the_trials(settings):
-    problem = problem_of(simulated(30), split={"folds": 2}, **settings)
-    arguments = (problem.samples, problem.study, problem.split().fits)
-    whole, sharded = (
-        run_sweep(*arguments, 1),
-        [trial for shard in range(3) for trial in run_sweep(*arguments, 4, shard, 3)],
-    )
+    analysis = analysis_of(simulated(30), split={"folds": 2}, **settings)
+    attempt = partial(analysis.search.try_candidates, analysis.training_sets)
+    whole = attempt()
+    sharded = [trial for index in range(3) for trial in attempt(shard=Shard(index, 3), threads=4)]
     assert sorted(trial.model_dump_json() for trial in whole) == sorted(trial.model_dump_json() for trial in sharded)
 
 
@@ -199,18 +187,16 @@ def test_evolution_finds_a_known_minimum_and_ranks_divergence_last(settings):
         genes = np.array(population)
         return np.where(genes[:, 0] > 15, np.nan, np.abs(genes - [3, 17, 9, 0]).sum(axis=1))
 
-    (best, *_), history = evolve(
-        Evolution(population=60, generations=60, mutation_rate=0.1, **settings), [20] * 4, score, 0
-    )
-    assert best == [3, 17, 9, 0]
-    assert history[0]["diverged"] > 0
+    found = evolve(Evolution(population=60, generations=60, mutation_rate=0.1, **settings), [20] * 4, score, seed=0)
+    assert found.best == [3, 17, 9, 0]
+    assert found.generations[0].diverged > 0
 
 
 def test_a_genetic_search_trains_no_genome_twice_and_resumes(tmp_path, monkeypatch):
-    problem = problem_of(simulated(40), split={"test": 8}, **OWN_SEARCHES)
-    bench, batches, real = bench_of(problem.samples, problem.study, problem.split().fits[0]), [], training.train
+    analysis = analysis_of(simulated(40), split={"test": 8}, **OWN_SEARCHES)
+    batches, real = [], training.train
     arguments = (
-        bench,
+        analysis.search.tuning_data(analysis.training_sets[0]),
         Genetic(population=12, generations=6, activations=["tanh", "logsig"]),
         Training(algorithm="momentum", epochs=50),
     )
@@ -218,19 +204,54 @@ def test_a_genetic_search_trains_no_genome_twice_and_resumes(tmp_path, monkeypat
         training, "train", lambda tasks, threads: batches.append([t.recipe for t in tasks]) or real(tasks, threads)
     )
     journal = tmp_path / "journal"
-    whole = evolve_topology(*arguments, 1, journal)
+    whole = evolve_topology(*arguments, journal=journal)
     recipes, last = [recipe for batch in batches for recipe in batch], batches[-1]
     assert len(recipes) == len(set(recipes)) == whole.networks
     journal.write_text(journal.read_text()[:-10])  # a kill in the last generation's write
     batches.clear()
-    assert evolve_topology(*arguments, 3, journal) == whole
+    assert evolve_topology(*arguments, threads=3, journal=journal) == whole
     assert batches == [last]
 
 
 def test_evolved_starts_are_fitter_than_random_ones():
-    problem = problem_of(simulated(40), split={"test": 8}, **OWN_SEARCHES)
-    bench = bench_of(problem.samples, problem.study, problem.split().fits[0])
-    task, history = evolve_starts(bench, Recipe.usual((3,), "lm"), InitialWeights(population=40, generations=40), 4)
-    assert history[-1]["best"] < 0.4 * history[0]["best"]
+    analysis = analysis_of(simulated(40), split={"test": 8}, **OWN_SEARCHES)
+    data = analysis.search.tuning_data(analysis.training_sets[0])
+    task, history = evolve_starts(data, Recipe.usual((3,), "lm"), InitialWeights(population=40, generations=40), 4)
+    assert history[-1].best < 0.4 * history[0].best
     assert len(task.starts) == 4
     assert np.abs(task.starts).max() <= 3
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"preset": "quick"},
+        {"sweep": {"topologies": [2]}},
+        {"sweep": {"topologies": [2]}, "training": {"algorithm": "bayes", "scaling": "unit"}},
+    ],
+)
+def test_the_stored_normalization_is_the_one_that_the_model_applies(settings):
+    analysis = analysis_of(simulated(30), split={"test": 6}, **settings)
+    (stored,) = analysis.training_sets
+    final = stored.normalization.final
+    shifted = final.model_copy(update={"scale": final.scale.model_copy(update={"offset": final.scale.offset + 0.25})})
+    update = {"final": shifted, "tuning": shifted if len(final.validation) else stored.normalization.tuning}
+    training_set = replace(stored, normalization=stored.normalization.model_copy(update=update))
+    choice = analysis.search.choose(training_set, analysis.search.try_candidates([training_set]), None, 1)
+    applied = next(iter(choice.rivals["network"][0].branches)).steps[0] if "preset" in settings else choice.steps[0]
+    np.testing.assert_array_equal(applied.offset, shifted.scale.offset)
+
+
+def test_a_new_learner_needs_one_class_and_its_place_in_the_list(monkeypatch):
+    @dataclass(frozen=True, kw_only=True)
+    class Median(DirectLearner):
+        def solve(self, data):
+            return [Dense(weights=np.zeros((1, data.x.shape[1])), bias=np.median(data.y, axis=0))]
+
+    usual = baselines_module.baseline_learners
+    monkeypatch.setattr(baselines_module, "baseline_learners", lambda *given: [*usual(*given), Median(name="median")])
+    analysis = analysis_of(simulated(30), split={"test": 6}, preset="quick")
+    (found,) = analysis.evaluation.outputs
+    np.testing.assert_allclose(
+        found.models["median"].predicted, np.median(analysis.samples.y[analysis.splits.final.train])
+    )

@@ -10,19 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.anova import anova_lm
-from support import RAW, SHARED, composite_design, needs_shared, problem_of, simulated
+from support import RAW, SHARED, analysis_of, composite_design, needs_shared, problem_of, simulated
 
 from farina.analysis.comparisons import compare_groups, grouping_letters
 from farina.analysis.least_squares import least_squares
-from farina.analysis.response_surface import fit_surface, surface_tables
+from farina.analysis.response_surface import fit_surface
 from farina.analysis.statistics import correlations
+from farina.analysis.surface_statistics import analyze_surface, surface_tables
 from farina.analysis.trends import fit_trend
 from farina.study import Comparison, Trend
 from farina.tables.samples import Column, Table
 
 
 def table_of(frame):
-    return Table([Column(name=name) for name in frame.columns], frame.to_numpy(float), np.arange(len(frame)))
+    return Table(
+        columns=[Column(name=name) for name in frame.columns], values=frame.to_numpy(float), rows=np.arange(len(frame))
+    )
 
 
 def nist(name):
@@ -42,7 +45,7 @@ def test_regression_agrees_with_nist_to_nine_digits(name):
     )
     fit = least_squares(x, data[:, 0])
     np.testing.assert_allclose(np.column_stack([fit.coefficients, fit.standard_errors]), certified, rtol=1e-9)
-    assert fit.summary()["r2"] == pytest.approx(float(re.search(r"R-Squared\s+(\S+)", header)[1]), rel=1e-9)
+    assert fit.summary().r2 == pytest.approx(float(re.search(r"R-Squared\s+(\S+)", header)[1]), rel=1e-9)
 
 
 @needs_shared
@@ -52,11 +55,13 @@ def test_anova_agrees_with_nist_to_nine_digits(name):
     between, within = (
         np.array(re.search(rf"(?m)^{part} \w+ (.*)", header)[1].split(), float) for part in ("Between", "Within")
     )
-    anova = compare_groups(table_of(pd.DataFrame(data, columns=["g", "y"])), Comparison(by="g", columns="y"), "y")[0]
+    anova = compare_groups(table_of(pd.DataFrame(data, columns=["g", "y"])), Comparison(by="g", columns="y"), "y").anova
     np.testing.assert_allclose(
-        [anova[0][key] for key in ("df", "sum_of_squares", "mean_square", "f")], between, rtol=1e-9
+        [getattr(anova[0], key) for key in ("df", "sum_of_squares", "mean_square", "f")], between, rtol=1e-9
     )
-    np.testing.assert_allclose([anova[1][key] for key in ("df", "sum_of_squares", "mean_square")], within, rtol=1e-9)
+    np.testing.assert_allclose(
+        [getattr(anova[1], key) for key in ("df", "sum_of_squares", "mean_square")], within, rtol=1e-9
+    )
 
 
 def groups(seed, count=6):
@@ -71,7 +76,7 @@ def groups(seed, count=6):
 def test_letters_agree_with_independent_pairwise_tests(seed, test):
     frame = groups(seed)
     letters = [
-        row["letters"] for row in compare_groups(table_of(frame), Comparison(by="g", columns="y", test=test), "y")[1]
+        row.letters for row in compare_groups(table_of(frame), Comparison(by="g", columns="y", test=test), "y").means
     ]
     if test == "tukey":
         p = stats.tukey_hsd(*(part.y for _, part in frame.groupby("g"))).pvalue
@@ -92,18 +97,23 @@ def test_letters_represent_any_pattern_of_differences(flags):
 
 def test_unbalanced_blocks_agree_with_statsmodels():
     frame = groups(0)
-    anova = compare_groups(table_of(frame), Comparison(by="g", columns="y", block="block"), "y")[0]
+    anova = compare_groups(table_of(frame), Comparison(by="g", columns="y", block="block"), "y").anova
     theirs = anova_lm(smf.ols("y ~ C(g) + C(block)", frame).fit(), typ=2)
-    np.testing.assert_allclose([row["sum_of_squares"] for row in anova[:3]], theirs.sum_sq)
-    np.testing.assert_allclose([row["p"] for row in anova[:2]], theirs["PR(>F)"][:2])
+    np.testing.assert_allclose([row.sum_of_squares for row in anova[:3]], theirs.sum_sq)
+    np.testing.assert_allclose([row.p for row in anova[:2]], theirs["PR(>F)"][:2])
 
 
 def test_extrudate_trends_equal_the_least_squares_figures():
     table = table_of(pd.read_csv(RAW / "extrudate.csv"))
     lines = [
-        row for x in ("hardness", "crispness") for row in fit_trend(table, Trend(x=x, y="aoa", by="temperature"), "aoa")
+        row
+        for x in ("hardness", "crispness")
+        for row in fit_trend(table, Trend(x=x, y="aoa", by="temperature")).polynomials
     ]
-    assert [(round(r["c0"], 3), round(r["c1"], 5), round(r["r2"], 3), round(r["adjusted_r2"], 3)) for r in lines] == [
+    assert [
+        (round(r.coefficients[0], 3), round(r.coefficients[1], 5), round(r.r2, 3), round(r.adjusted_r2, 3))
+        for r in lines
+    ] == [
         (35.670, -0.02263, 0.961, 0.958),
         (34.391, -0.02101, 0.948, 0.944),
         (58.933, -0.07379, 0.919, 0.913),
@@ -111,8 +121,8 @@ def test_extrudate_trends_equal_the_least_squares_figures():
         (18.515, 0.07228, 0.973, 0.971),
         (13.465, 0.13894, 0.982, 0.981),
     ]
-    curve = fit_trend(table, Trend(x="month", y="hardness", by="temperature", degree=2), "hardness")[2]
-    assert [round(curve[key], 3) for key in ("c0", "c1", "c2", "r2", "accuracy_factor")] == [
+    curve = fit_trend(table, Trend(x="month", y="hardness", by="temperature", degree=2)).polynomials[2]
+    assert [round(value, 3) for value in (*curve.coefficients, curve.r2, curve.accuracy_factor)] == [
         475.045,
         28.099,
         -1.352,
@@ -124,16 +134,17 @@ def test_extrudate_trends_equal_the_least_squares_figures():
 def test_correlations_agree_with_scipy():
     frame = simulated()
     for row in correlations(problem_of(frame)):
-        assert (row["r"], row["p"]) == pytest.approx(tuple(stats.pearsonr(frame[row["input"]], frame.y)))
-        assert row["stars"] == ("**" if row["input"] == "a" else "*" * (row["p"] < 0.05))
+        assert (row.r, row.p) == pytest.approx(tuple(stats.pearsonr(frame[row.input], frame.y)))
+        assert row.stars == ("**" if row.input == "a" else "*" * (row.p < 0.05))
 
 
 def surface_of(frame, **settings):
-    problem = problem_of(frame, **settings)
-    return {
-        name: pd.DataFrame(rows)
-        for name, rows in surface_tables([fit_surface(problem, problem.roles.outputs[0])]).items()
-    }
+    analysis = analysis_of(frame, **settings)
+    study = analysis.study
+    surface = fit_surface(
+        analysis.problem, analysis.problem.outputs[0], settings=study.response_surface, mixture=study.mixture
+    )
+    return {name: table.frame() for name, table in surface_tables([analyze_surface(surface)]).items()}
 
 
 @pytest.fixture

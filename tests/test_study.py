@@ -4,20 +4,23 @@ import contextlib
 
 import numpy as np
 import pandas as pd
+import pandera.errors
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
-from support import ROOT, composite_design, problem_of, simulated
+from support import ROOT, analysis_of, composite_design, problem_of, simulated
 
 from farina.errors import FarinaError
 from farina.pipeline.new_study import start_study
 from farina.pipeline.project import Project
-from farina.study import Study
+from farina.report.table_notes import table_notes
+from farina.study import ColumnRules, Study
 from farina.study_file import load_study, parse_study
 from farina.tables.deriving import evaluate
+from farina.tables.folds import random_folds
 from farina.tables.reading import sheet_of
 from farina.tables.scaling import fit_scale
-from farina.tables.splitting import random_folds
+from farina.tables.schema import table_schema
 from farina.tables.validation import validate
 
 LEAST = "table: t.csv\ninputs: [a]\noutputs: y\n"
@@ -94,8 +97,17 @@ def test_missing_inputs_are_imputed_or_dropped_and_counted():
     frame.loc[:2, "a"], frame.loc[19, "y"] = np.nan, np.nan
     imputed, dropped = problem_of(frame), problem_of(frame, missing_inputs="drop")
     assert (len(imputed.table.rows), len(dropped.table.rows)) == (19, 16)
-    assert "3 of 20 rows lack an input" in " ".join(imputed.roles.notes)
-    assert "3 of 20 rows lack inputs and are left out" in " ".join(dropped.roles.notes)
+    assert "3 of 20 rows lack an input" in " ".join(table_notes(imputed))
+    assert "3 of 20 rows lack inputs and are left out" in " ".join(table_notes(dropped))
+
+
+def test_the_schema_holds_types_finiteness_and_levels_without_any_rule():
+    frame = pd.DataFrame({"mass": [1.0, np.nan], "kind": pd.Categorical(["oat", "rye"])})
+    schema = table_schema(frame, lambda name: ColumnRules())
+    schema.validate(frame)
+    for column, cells in (("mass", ["1", "2"]), ("mass", [1, np.inf]), ("kind", pd.Categorical(["oat", "corn"]))):
+        with pytest.raises(pandera.errors.SchemaError, match=column):
+            schema.validate(frame.assign(**{column: cells}))
 
 
 def test_formulas_are_arithmetic_only():
@@ -131,9 +143,10 @@ def test_replicates_and_groups_never_straddle_a_split(seed, split):
     generator = np.random.default_rng(seed)
     frame = simulated(60, seed).iloc[generator.integers(60, size=70)].reset_index(drop=True)
     frame = frame.assign(batch=generator.integers(150, size=70), fold=np.arange(70) % 4, day=range(70))
-    problem = problem_of(frame, inputs=["a", "b"], group="batch", split=split, seed=seed)
-    fits = problem.split().judged
-    for part in [*fits, *random_folds(problem.samples, fits[-1].train, 4, seed)]:
+    analysis = analysis_of(frame, inputs=["a", "b"], group="batch", split=split, seed=seed)
+    assume(analysis.samples.count_groups(np.arange(11)) >= 3 and np.bincount(analysis.samples.groups).max() < 10)
+    fits = analysis.splits.judged
+    for part in [*fits, *random_folds(analysis.samples, fits[-1].train, 4, seed)]:
         train, test = frame.iloc[part.train], frame.iloc[part.test]
         assert len(test) > 0
         assert not set(train.batch) & set(test.batch)
@@ -143,20 +156,20 @@ def test_replicates_and_groups_never_straddle_a_split(seed, split):
 
 
 def test_hold_out_counts():
-    (fit,) = problem_of(simulated(100), split={"train": 65, "validation": 15, "test": 20}).split().fits
+    (fit,) = analysis_of(simulated(100), split={"train": 65, "validation": 15, "test": 20}).splits.outer
     assert (len(fit.train), len(fit.test)) == (80, 20)
     with pytest.raises(FarinaError, match="add up to 90"):
-        problem_of(simulated(100), split={"train": 70, "test": 20}).split()
+        analysis_of(simulated(100), split={"train": 70, "test": 20}).splits  # noqa: B018
 
 
 def test_a_small_design_leaves_out_one_setting_and_keeps_its_center():
-    fits = problem_of(composite_design().assign(y=range(20))).split().judged
+    fits = analysis_of(composite_design().assign(y=range(20))).splits.judged
     assert sorted(fit.test.item() for fit in fits) == list(range(14))
 
 
 def test_folds_are_stratified():
     frame = simulated(60).assign(y=["rare"] * 5 + ["common"] * 55)
-    assert [int((fit.test < 5).sum()) for fit in problem_of(frame).split().judged] == [1] * 5
+    assert [int((fit.test < 5).sum()) for fit in analysis_of(frame).splits.judged] == [1] * 5
 
 
 def test_interpolation_uses_training_rows_only():

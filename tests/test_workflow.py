@@ -1,5 +1,6 @@
 """Freshness, interruption and the cluster."""
 
+import json
 import os
 import re
 import shutil
@@ -7,16 +8,19 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
-from support import ROOT, SMALL_STUDY, contents, execute, needs, refused, small_project
+from support import ROOT, SMALL_STUDY, contents, environment, execute, needs, refused, small_project, stale_stages
 
-from farina.pipeline import graph as graph_module
-from farina.pipeline.graph import Graph
+from farina.pipeline import hashes
+from farina.pipeline.jobs import StudyJobs
 from farina.pipeline.project import Project
 
+pytestmark = pytest.mark.slow
 STUDY = SMALL_STUDY + "genetic: {population: 8, generations: 3}\ngoals: {y: maximize}\noptimize: {generations: 10}\n"
 RUN = [sys.executable, "-m", "farina", "run", "studies/dough.yaml"]
+AFTER_GOALS = {"resolve_goals", "optimize_process", "write_report"}
 AFTER_SELECTION = {"select_model", "evaluate_models", "rank_inputs", "optimize_process", "export_model", "write_report"}
 
 
@@ -35,11 +39,15 @@ def project(done, tmp_path):
 
 def planned(project, *targets, **environment):
     result = execute("snakemake", "--dry-run", "--cores", "1", *targets, cwd=project, **environment)
-    return set(re.findall(r"(?m)^(?:local)?rule (\w+):", result.stdout + result.stderr)) - {"studies", "write_index"}
+    return set(re.findall(r"(?m)^(?:local)?rule (\w+):", result.stdout + result.stderr)) - {
+        "studies",
+        "write_index",
+        "published_file",
+    }
 
 
 def every_rule(project):
-    return {job.partition("-")[0] for job in Graph(Project(project), "dough").upstream}
+    return {job.stage.name for job in StudyJobs(Project(project), "dough").jobs}
 
 
 def edit(path, old, new):
@@ -52,7 +60,7 @@ def edit(path, old, new):
 
 def forget(project):
     for folder in (".snakemake", ".farina"):
-        shutil.rmtree(project / folder)
+        shutil.rmtree(project / folder, ignore_errors=True)
 
 
 def test_editing_nothing_runs_nothing(project):
@@ -65,7 +73,7 @@ def test_editing_nothing_runs_nothing(project):
 def test_a_goal_edit_without_bookkeeping_reruns_only_optimization_and_the_report(project):
     edit(project / "studies/dough.yaml", "maximize", "minimize")
     forget(project)
-    assert planned(project) == planned(project, "results/dough/report.html") == {"optimize_process", "write_report"}
+    assert planned(project) == planned(project, "results/dough/report.html") == AFTER_GOALS
 
 
 def test_a_changed_table_with_an_old_time_reruns_everything(project):
@@ -73,20 +81,26 @@ def test_a_changed_table_with_an_old_time_reruns_everything(project):
     assert planned(project) == every_rule(project)
 
 
-def test_a_library_edit_reruns_everything(project, tmp_path):
+def test_a_library_edit_reruns_the_stages_that_reach_its_layer(project, tmp_path):
     for name in ("src", "rules", "workflow", "envs"):
         shutil.copytree(ROOT / name, tmp_path / "checkout" / name)
     shutil.copy(ROOT / "Snakefile", tmp_path / "checkout")
     library = {"PYTHONPATH": str(tmp_path / "checkout/src")}
     assert planned(project, **library) == set()
+    edit(tmp_path / "checkout/src/farina/report/sections/models.py", "Held-out residuals.", "Residuals.")
+    assert planned(project, **library) == {"export_model", "write_report"}
+    edit(tmp_path / "checkout/src/farina/analysis/nsga2.py", "15.0", "16.0")
+    assert planned(project, **library) == {"describe_table", "rank_inputs", "export_model", *AFTER_GOALS}
     edit(tmp_path / "checkout/src/farina/metrics.py", "100 *", "101 *")
     assert planned(project, **library) == every_rule(project)
 
 
-def test_a_new_dependency_version_makes_everything_stale(project, monkeypatch):
-    versions = graph_module.package_versions() | {"numpy": "99"}
-    monkeypatch.setattr(graph_module, "package_versions", lambda: versions)
-    assert (graph := Graph(Project(project), "dough")).stale() == set(graph.upstream)
+def test_a_new_dependency_version_makes_its_users_stale(project, monkeypatch):
+    installed = hashes._version
+    monkeypatch.setattr(hashes, "_version", lambda name: "99" if name == "matplotlib" else installed(name))
+    assert stale_stages(project) == {"export_model", "write_report"}
+    monkeypatch.setattr(hashes, "_version", lambda name: "99" if name == "numpy" else installed(name))
+    assert stale_stages(project) == every_rule(project)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +114,64 @@ def test_a_new_dependency_version_makes_everything_stale(project, monkeypatch):
 )
 def test_an_edit_makes_exactly_its_consequences_stale(project, file, old, new, stale):
     edit(project / file, old, new)
-    assert Graph(Project(project), "dough").stale() == stale
+    assert stale_stages(project) == stale
+
+
+def test_a_dry_run_writes_nothing_of_farinas(project):
+    edit(project / "studies/dough.yaml", "table:", "seed: 3\ntable:")
+    forget(project)
+    before = contents(project)
+    assert "select_model" in planned(project)
+    shutil.rmtree(project / ".snakemake")
+    assert contents(project) == before
+
+
+def test_a_published_file_is_a_target_and_is_never_left_outdated(done, tmp_path):
+    project = small_project(tmp_path, STUDY)
+    execute("farina", "init", cwd=project)
+    model = "results/dough/model.json"
+    execute("snakemake", "--cores", "2", model, cwd=project)
+    assert (project / model).read_bytes() == (done / model).read_bytes()
+    assert not (project / "results/dough/metrics.json").exists()
+    assert "Nothing to be done" in execute("snakemake", "--cores", "2", model, cwd=project).stderr
+    edit(project / "studies/dough.yaml", "table:", "interval: 0.8\ntable:")
+    execute("snakemake", "--cores", "2", model, cwd=project)
+    assert '"level":0.8' in (project / model).read_text()
+
+
+def test_rules_name_the_files_that_their_stages_declare(project):
+    printed = execute("snakemake", "--dry-run", "--forceall", "--cores", "1", cwd=project)
+    rules = re.findall(r"(?m)^(?:local)?rule (\w+):\n +input: (.*)\n +output: (.*)", printed.stdout + printed.stderr)
+    named = {rule: [set(re.findall(r"work/[\w.-]+|report.html", text)) for text in files] for rule, *files in rules}
+    study = StudyJobs(Project(project), "dough")
+    for job in study.jobs:
+        assert named[job.stage.name] == [{other.output for other in study.before(job)}, {job.output}]
+
+
+def test_a_failing_job_leaves_the_earlier_results_whole(project):
+    before = contents(project / "results")
+    edit(project / "data/raw/dough.csv", "0.", "oops")
+    assert "row 2, column 'a'" in refused("snakemake", "--cores", "1", cwd=project)
+    assert contents(project / "results") == before
+
+
+def test_a_folder_of_the_first_release_keeps_working(done, tmp_path):
+    archive = execute("git", "archive", "--output", tmp_path / "old.zip", "6e700f4", cwd=ROOT, check=False)
+    if archive.returncode:
+        pytest.skip("the checkout lacks the first release's commit")
+    shutil.unpack_archive(tmp_path / "old.zip", tmp_path / "old")
+    project = small_project(tmp_path / "project", STUDY)
+    for command in (["init"], ["run", "studies/dough.yaml"]):
+        execute(sys.executable, "-m", "farina", *command, cwd=project, PYTHONPATH=str(tmp_path / "old/src"))
+    assert (project / "results/dough/work/values.npy").exists()
+    metrics = json.loads((project / "results/dough/metrics.json").read_text())["y"]
+    execute(
+        *(["dvc", "repro"] if shutil.which("dvc", path=Path(sys.executable).parent) else ["snakemake", "-c2"]),
+        cwd=project,
+    )
+    assert contents(project / "results") == contents(done / "results")
+    for model, figures in json.loads((project / "results/dough/metrics.json").read_text())["y"].items():
+        assert figures["rmse"] == pytest.approx(metrics[model]["rmse"])
 
 
 def test_results_of_removed_settings_go_away(project):
@@ -109,20 +180,26 @@ def test_results_of_removed_settings_go_away(project):
     assert not [name for name in contents(project / "results") if re.search("optim|pareto|contours|surface", name)]
 
 
-def test_runs_killed_at_each_stage_finish_with_the_same_bytes(done, tmp_path):
+@pytest.mark.parametrize("command", [RUN, ["snakemake", "--cores", "2"]])
+def test_runs_killed_at_each_stage_finish_with_the_same_bytes(done, tmp_path, command):
     project = small_project(tmp_path, STUDY)
+    execute("farina", "init", cwd=project)
     receipts, finished = project / "results/dough/work/receipts", {}
     for job in ("validate_table", "sweep_candidates-0", "select_model", "export_model"):
-        process = subprocess.Popen(RUN, cwd=project, start_new_session=True, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, cwd=project, env=environment(), start_new_session=True, stderr=subprocess.DEVNULL
+        )
         while not (receipts / f"{job}.json").exists():
             assert process.poll() is None
-            time.sleep(0.02)
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGSTOP)
         if job == "sweep_candidates-0":
             assert "already running" in refused(*RUN, cwd=project)
+            assert "already running" in refused("snakemake", "--cores", "1", cwd=project)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         finished = {path: path.stat().st_mtime_ns for path in receipts.iterdir()} | finished
-    execute(*RUN, cwd=project)
+    execute(*command, cwd=project)
     assert contents(project / "results") == contents(done / "results")
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
 

@@ -12,6 +12,9 @@ _HOMES = {
     "NetworkClassifier": "farina.search.estimators",
     "NetworkRegressor": "farina.search.estimators",
     "FarinaError": "farina.errors",
+    "Progress": "farina.pipeline.running",
+    "Results": "farina.api",
+    "run": "farina.api",
     "load": "farina.models.loading",
     "read_table": "farina.tables.reading",
 }

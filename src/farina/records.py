@@ -1,5 +1,6 @@
 """The base of everything that is stored as JSON, with NumPy arrays as nested lists."""
 
+import base64
 from typing import Annotated, Any
 
 import numpy as np
@@ -26,10 +27,25 @@ def _stored(dtype: type, dimensions: int) -> PlainValidator:
     return PlainValidator(convert)
 
 
+def _pack(array: Floats) -> dict[str, Any]:
+    content = np.ascontiguousarray(array, "<f8").tobytes()
+    return {"shape": array.shape, "float64": base64.b64encode(content).decode()}
+
+
+def unpack(value: Any) -> Floats:
+    """The array behind a `PackedMatrix`, given as it is or as stored."""
+    if isinstance(value, dict):
+        return np.frombuffer(base64.b64decode(value["float64"]), "<f8").reshape(value["shape"])
+    return np.asarray(value, np.float64)
+
+
 _AS_LIST = PlainSerializer(lambda array: array.tolist())
 Vector = Annotated[Floats, _stored(np.float64, 1), _AS_LIST]
 Matrix = Annotated[Floats, _stored(np.float64, 2), _AS_LIST]
 Positions = Annotated[Indices, _stored(np.intp, 1), _AS_LIST]
+Flags = Annotated[Mask, _stored(np.bool_, 1), _AS_LIST]
+PackedMatrix = Annotated[Floats, PlainValidator(unpack), PlainSerializer(_pack, when_used="json")]
+"""For matrices of a table's size, which as lists would take ten times as long to store and to read."""
 
 
 class Record(BaseModel):

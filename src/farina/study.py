@@ -1,10 +1,14 @@
 """The study file's one schema. Field descriptions become the reference page in the docs."""
 
+import math
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 MAX_NETWORKS = 5_000_000  # in one search, over all folds
+USUAL_FOLDS = 5
+RULE_OF_THUMB_SIZES = 12  # about how many the rules of thumb span
 _ACTIVATION_ALIASES = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "purelin": "linear"}
 
 
@@ -96,6 +100,14 @@ class Splitting(Settings):
             raise ValueError("give either a fold column or 'order_by'")
         return self
 
+    @property
+    def searches(self) -> int:
+        """About how often the whole search runs: once for each fold, and once for the final model."""
+        if self.test:
+            return 1
+        folds = self.folds if isinstance(self.folds, int) else USUAL_FOLDS
+        return folds * self.repeats + 1
+
 
 class Training(Settings):
     """How the networks of `sweep`, `genetic` and `initial_weights` are trained."""
@@ -132,6 +144,20 @@ class Sweep(Settings):
     judge_by: Literal["best", "mean"] = about("best", "A candidate's score over its restarts.")
     steps: list[Positive] = about([], "Hidden-layer step sizes to try on the winner.")
     momenta: list[Share] = about([], "Momenta to try on the winner.")
+
+    @property
+    def networks(self) -> int:
+        """About how many are trained on one set of training rows, before the grid of steps and momenta."""
+        topologies = len(self.topologies)
+        for layers in self.ranges:
+            topologies += math.prod(most - least + 1 for least, most in layers)
+        if self.rules_of_thumb or not topologies:
+            topologies += RULE_OF_THUMB_SIZES
+        return topologies * len(self.activations) * self.restarts
+
+    @property
+    def grid_networks(self) -> int:
+        return max(len(self.steps), 1) * max(len(self.momenta), 1) * self.restarts
 
 
 class Evolution(Settings):
@@ -317,14 +343,20 @@ class Study(Reading):
             raise ValueError("a typed-in 'network' is used as it is; remove 'sweep', 'genetic' and 'derived'")
         if self.sweep and (self.sweep.steps or self.sweep.momenta) and self.algorithm in ("lm", "bayes"):
             raise ValueError("'steps' and 'momenta' need 'training: {algorithm: momentum}'")
-        spans = [span for layers in (self.sweep.ranges if self.sweep else []) for span in layers]
-        if any(low > high for low, high in [*spans, *([self.genetic.units] if self.genetic else [])]):
+        if any(least > most for least, most in self._ranges_of_units()):
             raise ValueError("a range of units must give its least value first")
-        folds = self.split.folds if isinstance(self.split.folds, int) else 5
-        networks = self.networks_per_fit * (1 if self.split.test else folds * self.split.repeats + 1)
+        networks = self.networks_per_search * self.split.searches
         if networks > MAX_NETWORKS:
             raise ValueError(f"the search would try {networks:,} networks; the limit is {MAX_NETWORKS:,}")
         return self
+
+    def _ranges_of_units(self) -> list[Span]:
+        ranges = []
+        if self.sweep:
+            ranges += [span for layers in self.sweep.ranges for span in layers]
+        if self.genetic:
+            ranges.append(self.genetic.units)
+        return ranges
 
     @property
     def algorithm(self) -> str:
@@ -333,17 +365,24 @@ class Study(Reading):
     @property
     def labelling_columns(self) -> list[str]:
         """Columns that must have a value in every row that is used."""
-        block, by = self.response_surface and self.response_surface.block, self.repeat and self.repeat.by
-        return [
-            name for name in (self.group, self.split.folds, self.split.order_by, by, block) if isinstance(name, str)
-        ]
+        names = [self.group, self.split.folds, self.split.order_by]
+        if self.repeat:
+            names.append(self.repeat.by)
+        if self.response_surface:
+            names.append(self.response_surface.block)
+        return [name for name in names if isinstance(name, str)]
+
+    @property
+    def order_column(self) -> str | None:
+        return self.split.order_by
 
     @property
     def used_columns(self) -> list[str]:
         names: list[str | None] = [*self.inputs, *self.outputs, *self.labelling_columns]
-        names += self.interpolate.within if self.interpolate else []
-        for inputs in self.repeat.inputs.values() if self.repeat else []:
-            names += inputs
+        if self.interpolate:
+            names += self.interpolate.within
+        if self.repeat:
+            names += [name for inputs in self.repeat.inputs.values() for name in inputs]
         for trend in self.trends:
             names += [trend.x, *trend.y, trend.by, *trend.sd.values()]
         for comparison in self.comparisons:
@@ -352,27 +391,25 @@ class Study(Reading):
 
     @property
     def has_genetic_search(self) -> bool:
-        return bool(self.genetic) or (self.preset == "thorough" and not self.sweep and not self.network)
+        if self.genetic:
+            return True
+        return self.preset == "thorough" and not self.sweep and not self.network
+
+    @property
+    def has_surfaces(self) -> bool:
+        return bool(self.goals or self.response_surface)
 
     @property
     def is_simulated(self) -> bool:
-        return self.simulated or "simulated" in self.table.replace("\\", "/").rpartition("/")[2].lower()
+        return self.simulated or "simulated" in PureWindowsPath(self.table).name.lower()
 
     @property
-    def swept_networks(self) -> int:
-        """About how many networks the study's own sweep trains on one set of training rows."""
-        if self.sweep is None:
-            return 0
-        topologies = len(self.sweep.topologies) + 12 * self.sweep.rules_of_thumb
-        for layers in self.sweep.ranges:
-            count = 1
-            for low, high in layers:
-                count *= high - low + 1
-            topologies += count
-        return max(topologies, 12 * (not topologies)) * len(self.sweep.activations) * self.sweep.restarts
-
-    @property
-    def networks_per_fit(self) -> int:
-        searches = [search for search in (self.genetic, self.initial_weights) if search]
-        grid = len(self.sweep.steps or [0]) * len(self.sweep.momenta or [0]) * self.sweep.restarts if self.sweep else 0
-        return self.swept_networks + grid + sum(search.population * search.generations for search in searches)
+    def networks_per_search(self) -> int:
+        """About how many networks the study's own searches train on one set of training rows."""
+        count = 0
+        if self.sweep:
+            count += self.sweep.networks + self.sweep.grid_networks
+        for search in (self.genetic, self.initial_weights):
+            if search:
+                count += search.population * search.generations
+        return count

@@ -1,7 +1,7 @@
 """Reading a study file, with errors that a scientist can act on."""
 
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -41,7 +41,8 @@ def _keys_at(schema: type[BaseModel], place: tuple[int | str, ...]) -> list[str]
     for key in place:
         if isinstance(key, str) and not by_name and key in schema.model_fields:
             annotation = schema.model_fields[key].annotation
-            schema, by_name = (sections_in(annotation) or [schema])[0], str(annotation).startswith("dict")
+            schema = (sections_in(annotation) or [schema])[0]
+            by_name = get_origin(annotation) is dict
         else:
             by_name = False
     return list(schema.model_fields)

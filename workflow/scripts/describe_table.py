@@ -1,9 +1,12 @@
-"""Summaries, correlations, trends and group comparisons."""
+"""Summaries and correlations; for the whole table, also trends and group comparisons."""
 
 from farina.analysis.statistics import describe_table
-from farina.pipeline.jobs import Job
+from farina.pipeline.workspace import Workspace
+from farina.tables.problem import Problem
 
 
-def main(job: Job) -> None:
-    for part in [job.whole, *job.repeats]:
-        part.write_tables(describe_table(part.problem))
+def main(work: Workspace) -> None:
+    settings = work.settings
+    work.whole.give(describe_table(work.whole.read(Problem), trends=settings.trends, comparisons=settings.comparisons))
+    for part in work.repeats:
+        part.give(describe_table(part.read(Problem)))

@@ -1,17 +1,18 @@
 """Score every model on the held-out rows."""
 
-from farina.pipeline.jobs import Job
-from farina.search.evaluation import evaluate, for_plots, headline_metrics
-from farina.search.outcomes import Baselines
+from farina.pipeline.workspace import Workspace, readable_json
+from farina.search.baselines import Baselines
+from farina.search.evaluation import evaluate, headline_metrics
+from farina.search.selection import Selections
+from farina.tables.problem import Problem
+from farina.tables.splitting import Splits
 
 
-def main(job: Job) -> None:
-    metrics = {}
-    for part in job.parts:
-        selections = [part.selection(k) for k in range(len(part.splits.fits))]
-        baselines = part.read("work/baselines.json", Baselines)
-        result = evaluate(part.problem.samples, part.problem.table.rows, part.splits, selections, baselines)
-        part.write_json("metrics.json", result.metrics)
-        part.write_tables(result.tables, for_report={"predictions": for_plots(result.tables["predictions"])})
-        metrics[part.folder] = result.metrics
-    job.write_beside("metrics.json", headline_metrics(metrics))
+def main(work: Workspace) -> None:
+    evaluations = {}
+    for part in work.parts:
+        evaluation = evaluate(part.read(Problem), part.read(Splits), part.read(Selections), part.read(Baselines))
+        part.give(evaluation)
+        part.publish("metrics.json", readable_json(evaluation.metrics))
+        evaluations[part.folder] = evaluation
+    work.publish_beside("metrics.json", readable_json(headline_metrics(evaluations)))

@@ -1,14 +1,15 @@
-"""The genetic search for a topology, within the training rows of every fit."""
+"""The genetic search for a topology, within the training rows of every split."""
 
-from farina.pipeline.jobs import Job
-from farina.search.outcomes import Evolved
-from farina.search.stages import run_genetic
+from farina.pipeline.workspace import Workspace
+from farina.search.normalization import Normalization
+from farina.search.selection import evolve_networks, search_of, training_sets
+from farina.tables.problem import Problem
+from farina.tables.splitting import Splits
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        results = [
-            run_genetic(part.problem.samples, job.study, fit, job.threads, part.journal(k), job.progress)
-            for k, fit in enumerate(part.splits.fits)
-        ]
-        part.store("work/evolved.json", results, list[Evolved])
+def main(work: Workspace) -> None:
+    search = search_of(work.settings, work.project_folder)
+    for part in work.parts:
+        sets = training_sets(part.read(Problem).samples, part.read(Splits).outer, part.read(Normalization))
+        journals = [work.journal(f"{part.folder}-{k}") for k in range(len(sets))]
+        part.give(evolve_networks(search, sets, threads=work.threads, journals=journals, watcher=part.watcher))

@@ -1,13 +1,14 @@
 """The model as Python, MATLAB, a workbook and equations."""
 
 from farina.exports import export_model
-from farina.pipeline.jobs import Job
+from farina.pipeline.workspace import Workspace
+from farina.search.selection import Selections
+from farina.tables.problem import Problem
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        selection = part.selection()
-        exports = export_model(selection.model, selection.network, part.problem.samples.given)
-        for name, content in exports.files.items():
-            part.write(name, content)
-        part.write("work/calculator.js", exports.calculator)
+def main(work: Workspace) -> None:
+    for part in work.parts:
+        final = part.read(Selections).final
+        exports = export_model(final.model, final.network, part.read(Problem).samples.given)
+        part.publish_all(exports.files)
+        part.give(exports.calculator)

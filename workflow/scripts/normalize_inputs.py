@@ -1,13 +1,12 @@
-"""Measure each fit's training rows: their ranges, their scaling and the region that they cover."""
+"""Measure each split's training rows: the scaling that its models apply, and the region that they cover."""
 
-from farina.models.domain import Domain, fit_domain
-from farina.pipeline.jobs import Job
-from farina.search.bench import scaling_table
+from farina.pipeline.workspace import Workspace
+from farina.search.selection import normalize, search_of
+from farina.tables.problem import Problem
+from farina.tables.splitting import Splits
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        samples, fits = part.problem.samples, part.splits.fits
-        domains = [fit_domain(samples.encoding, samples.given[fit.train]) for fit in fits]
-        part.store("work/domains.json", domains, list[Domain])
-        part.write_tables({"scaling": scaling_table(samples, job.study, fits[-1])})
+def main(work: Workspace) -> None:
+    search = search_of(work.settings, work.project_folder)
+    for part in work.parts:
+        part.give(normalize(search, part.read(Problem).samples, part.read(Splits).outer))

@@ -1,12 +1,13 @@
 """The optimum, the response surface and the confirmation runs."""
 
-from farina.analysis.process import analyze_process
-from farina.pipeline.jobs import Job
+from farina.analysis.process import ResolvedGoals, analyze_process
+from farina.pipeline.workspace import Workspace
+from farina.search.selection import Selections
+from farina.tables.problem import Problem
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        model = part.selection().model
-        part.write_tables(
-            analyze_process(part.problem, model), header=list(model.result_rows(part.problem.samples.given[:1])[0])
-        )
+def main(work: Workspace) -> None:
+    for part in work.parts:
+        model = part.read(Selections).final.model
+        wanted = part.read(ResolvedGoals)
+        part.give(analyze_process(part.read(Problem), model, wanted, work.settings, watcher=part.watcher))

@@ -1,10 +1,13 @@
 """Sensitivity analysis."""
 
-from farina.analysis.sensitivity import sensitivity
-from farina.pipeline.jobs import Job
+from farina.analysis.sensitivity import rank_inputs
+from farina.pipeline.workspace import Workspace
+from farina.search.selection import Selections
+from farina.tables.problem import Problem
+from farina.tables.splitting import Splits
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        selections = [part.selection(k) for k in range(len(part.splits.fits))]
-        part.write_tables(sensitivity(part.problem.samples, part.splits.fits, selections, job.study.seed))
+def main(work: Workspace) -> None:
+    for part in work.parts:
+        samples = part.read(Problem).samples
+        part.give(rank_inputs(samples, part.read(Splits), part.read(Selections), seed=work.settings.seed))

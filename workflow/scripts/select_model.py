@@ -1,24 +1,21 @@
-"""Choose and fit the model of every fit. The last one is the study's model."""
+"""Choose and fit the model of every split. The last one is the study's model."""
 
-from farina.models.domain import Domain
-from farina.models.loading import load_published
-from farina.pipeline.jobs import Job
-from farina.search.outcomes import Evolved, Trial
-from farina.search.stages import select_all
+from farina.pipeline.workspace import Workspace
+from farina.search.normalization import Normalization
+from farina.search.selection import EvolvedNetworks, Trials, search_of, select_models, training_sets
+from farina.tables.problem import Problem
+from farina.tables.splitting import Splits
 
 
-def main(job: Job) -> None:
-    study = job.study
-    published = load_published(job.graph.project.root / study.network) if study.network else None
-    for part in job.parts:
-        trials = [trial for k in range(job.graph.shards) for trial in part.read(f"work/trials-{k}.json", list[Trial])]
-        evolved = part.read("work/evolved.json", list[Evolved]) if study.has_genetic_search else []
-        domains = part.read("work/domains.json", list[Domain])
-        selections = select_all(
-            part.problem.samples, study, part.splits.fits, trials, evolved, domains, job.threads, published
+def main(work: Workspace) -> None:
+    search = search_of(work.settings, work.project_folder)
+    for part in work.parts:
+        sets = training_sets(part.read(Problem).samples, part.read(Splits).outer, part.read(Normalization))
+        trials = [trial for shard in part.read_all(Trials) for trial in shard.trials]
+        evolved = part.find(EvolvedNetworks)
+        selections = select_models(
+            search, sets, trials, evolved, work.settings, threads=work.threads, watcher=part.watcher
         )
-        for k, selection in enumerate(selections):
-            part.store(f"work/selection-{k}.json", selection)
-        part.store("model.json", selections[-1].model)
-        part.store("export/network.json", selections[-1].network)
-        part.write_tables(selections[-1].tables)
+        part.give(selections)
+        part.publish("model.json", selections.final.model.model_dump_json() + "\n")
+        part.publish("export/network.json", selections.final.network.model_dump_json() + "\n")

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from farina.pipeline.graph import simulation_key
-from farina.pipeline.jobs import commit
-from farina.pipeline.project import SIMULATED, SIMULATION_SOURCE, Project
+from farina.pipeline.project import SIMULATION_SOURCE, Project
 from farina.records import Floats
-from farina.tables.writing import Rows, csv_text
+from farina.tables.writing import tabulate
 
+Rows = list[dict[str, object]]
 SEED = 2015
 
 # Ordinary means and standard deviations of white flour.
@@ -67,8 +66,11 @@ def farinograph(generator: np.random.Generator) -> Rows:
 
 def true_walnut(temperature: float, air_velocity: float, moisture: float, direction: str) -> dict[str, float]:
     """Trends fitted to the 30 points of the paper's front; the sutural terms are assumed from its text."""
-    t, v, m = (temperature - 47.5) / 7.5, (air_velocity - 2.5) / 1.5, (moisture - 17.5) / 7.5
-    sutural, vertical = direction == "sutural", direction == "vertical"
+    t = (temperature - 47.5) / 7.5
+    v = (air_velocity - 2.5) / 1.5
+    m = (moisture - 17.5) / 7.5
+    sutural = float(direction == "sutural")
+    vertical = float(direction == "vertical")
     return {
         "drying_time": np.exp(5.93 - 0.20 * t - 0.195 * v - 0.94 * m - 0.09 * m**2),
         "energy": np.exp(1.73 - 0.15 * v - 1.30 * m - 0.34 * m**2),
@@ -130,16 +132,19 @@ def grain(generator: np.random.Generator, published: Path) -> Rows:
     return rows
 
 
-def main(project: Project) -> None:
+def _as_csv(rows: Rows) -> str:
+    """To four digits, as an instrument would give them."""
+
+    def rounded(cell: object) -> object:
+        return float(f"{cell:.4g}") if isinstance(cell, float) else cell
+
+    return tabulate({name: rounded(cell) for name, cell in row.items()} for row in rows).csv()
+
+
+def main(project: Project) -> dict[str, str]:
     first, second, third = np.random.default_rng(SEED).spawn(3)
     tables = {"farinograph": farinograph(first), "walnut": walnut(second)}
-    if (published := project.root / SIMULATION_SOURCE).exists():
+    published = project.root / SIMULATION_SOURCE
+    if published.exists():
         tables["grain"] = grain(third, published)
-    files = {
-        f"{name}_simulated.csv": csv_text(
-            [{k: float(f"{v:.4g}") if isinstance(v, float) else v for k, v in row.items()} for row in rows]
-        ).encode()
-        for name, rows in tables.items()
-    }
-    folder = project.root / SIMULATED
-    commit(project, folder, files, folder / "receipt.json", simulation_key(project), [])
+    return {f"{name}_simulated.csv": _as_csv(rows) for name, rows in tables.items()}

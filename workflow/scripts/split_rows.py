@@ -1,8 +1,10 @@
-"""Decide which rows judge which fit."""
+"""Decide which rows judge which model."""
 
-from farina.pipeline.jobs import Job
+from farina.pipeline.workspace import Workspace
+from farina.tables.problem import Problem
+from farina.tables.splitting import split_rows
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        part.store("work/splits.json", part.problem.split())
+def main(work: Workspace) -> None:
+    for part in work.parts:
+        part.give(split_rows(part.read(Problem), work.settings.split, seed=work.settings.seed))

@@ -1,13 +1,16 @@
-"""Try one shard of the candidates, within the training rows of every fit."""
+"""Try one shard of the candidates, within the training rows of every split."""
 
-from farina.pipeline.jobs import Job
-from farina.search.outcomes import Trial
-from farina.search.stages import run_sweep
+from farina.pipeline.workspace import Workspace
+from farina.search.normalization import Normalization
+from farina.search.selection import Trials, search_of, training_sets
+from farina.search.strategy import Shard
+from farina.tables.problem import Problem
+from farina.tables.splitting import Splits
 
 
-def main(job: Job) -> None:
-    for part in job.parts:
-        trials = run_sweep(
-            part.problem.samples, job.study, part.splits.fits, job.threads, job.shard, job.graph.shards, job.progress
-        )
-        part.store(f"work/trials-{job.shard}.json", trials, list[Trial])
+def main(work: Workspace) -> None:
+    search = search_of(work.settings, work.project_folder)
+    shard = Shard(work.job.shard, work.job.shards)
+    for part in work.parts:
+        sets = training_sets(part.read(Problem).samples, part.read(Splits).outer, part.read(Normalization))
+        part.give(Trials(trials=search.try_candidates(sets, shard=shard, threads=work.threads, watcher=part.watcher)))

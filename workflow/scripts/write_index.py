@@ -1,11 +1,10 @@
 """One page that links every study's report, and a dvc.yaml that lists every study."""
 
-from farina.pipeline.overview import publish, summaries
 from farina.pipeline.project import Project
 from farina.pipeline.versioning import refresh_dvc_pipeline
 from farina.report.pages import index_page
 
 
-def main(project: Project) -> None:
+def main(project: Project) -> dict[str, str]:
     refresh_dvc_pipeline(project)
-    publish(project, "write_index", "results/index.html", index_page(summaries(project)))
+    return {"results/index.html": index_page({name: project.summary(name) for name in project.study_names()})}

@@ -1,22 +1,22 @@
 """The report, its figures and its Word tables."""
 
-from farina.pipeline.jobs import Job, Part
+from dataclasses import asdict
+
+from farina.pipeline.workspace import Part, Workspace, readable_json
+from farina.report.findings import summary_text
 from farina.report.publishing import report_files
-from farina.report.results import Fitted, Results
+from farina.report.results import PartResults
 
 
-def results_of(part: Part, is_modelled: bool = True) -> Results:
-    graph, fitted = part.job.graph, None
-    if is_modelled:
-        selection = part.selection()
-        fitted = Fitted(
-            part.splits, selection.model, selection.network, part.path("work/calculator.js").read_text("utf-8")
-        )
-    return Results(graph.name, part.problem, part.tables(), graph.provenance, fitted)
+def main(work: Workspace) -> None:
+    def results_of(part: Part) -> PartResults:
+        return PartResults(work.name, work.settings, work.provenance, part.read_everything())
 
-
-def main(job: Job) -> None:
-    parts = {part.folder: results_of(part) for part in job.repeats}
-    for name, content in report_files(results_of(job.whole, not parts), parts, job.threads).items():
-        job.whole.write(name, content)
-    job.whole.write_json("provenance.json", job.graph.provenance)
+    whole = results_of(work.whole)
+    repeats = {part.folder: results_of(part) for part in work.repeats}
+    for part in work.repeats:
+        part.publish_all(report_files(repeats[part.folder], {}, work.threads))
+        part.watcher(1.0)
+    work.whole.publish_all(report_files(whole, repeats, work.threads))
+    work.whole.publish("summary.txt", summary_text(whole, repeats))
+    work.whole.publish("provenance.json", readable_json(asdict(work.provenance)))

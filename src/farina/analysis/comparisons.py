@@ -2,18 +2,43 @@
 
 from itertools import combinations
 from string import ascii_letters
+from typing import Literal
 
 import numpy as np
 from scipy.special import stdtrit
 
-from farina.analysis.least_squares import anova_row, effect_codes, independent, least_squares
+from farina.analysis.least_squares import AnovaRow, effect_codes, independent, least_squares
 from farina.errors import FarinaError
-from farina.records import Floats, Mask
+from farina.records import Floats, Mask, Record
 from farina.study import Comparison
-from farina.tables.samples import Table
-from farina.tables.writing import Rows
+from farina.tables.samples import Column, Table
 
 MAX_LEVELS = 200
+
+
+class GroupMean(Record):
+    level: str
+    n: int
+    mean: float
+    se: float
+    letters: str
+
+
+class GroupComparison(Record):
+    """Of one column."""
+
+    column: Column
+    by: Column
+    anova: list[AnovaRow]
+    means: list[GroupMean]
+    cv_percent: float | None
+    test: Literal["lsd", "tukey"]
+    least_difference: float
+
+
+def _letter(index: int) -> str:
+    turn, place = divmod(index, len(ascii_letters))
+    return f"{ascii_letters[place]}{turn or ''}"
 
 
 def grouping_letters(means: Floats, differ: Mask) -> list[str]:
@@ -21,16 +46,14 @@ def grouping_letters(means: Floats, differ: Mask) -> list[str]:
     order = np.argsort(-means, kind="stable").tolist()
     sets = {frozenset(order)}
     for a, b in combinations(order, 2):
-        if differ[a, b] and (torn := {members for members in sets if a in members and b in members}):
-            sets -= torn
-            parts = {members - {one} for members in torn for one in (a, b)}
-            sets |= {part for part in parts if not any(part < other for other in sets | parts)}
+        if not differ[a, b]:
+            continue
+        torn = {members for members in sets if a in members and b in members}
+        sets -= torn
+        parts = {members - {one} for members in torn for one in (a, b)}
+        sets |= {part for part in parts if not any(part < other for other in sets | parts)}
     ranked = sorted(sets, key=lambda members: sorted(map(order.index, members)))
-    names = [ascii_letters[k % 52] + str(k // 52 or "") for k in range(len(ranked))]
-    return [
-        "".join(name for name, members in zip(names, ranked, strict=True) if group in members)
-        for group in range(len(means))
-    ]
+    return ["".join(_letter(k) for k, members in enumerate(ranked) if group in members) for group in range(len(means))]
 
 
 def _critical_ratio(settings: Comparison, groups: int, freedom: int) -> float:
@@ -42,54 +65,60 @@ def _critical_ratio(settings: Comparison, groups: int, freedom: int) -> float:
     return float(studentized_range.ppf(1 - settings.alpha, groups, freedom) / np.sqrt(2))
 
 
-def compare_groups(table: Table, settings: Comparison, name: str) -> tuple[Rows, Rows]:
-    """The analysis of variance of one column, and its group means (adjusted for blocks where those are unbalanced)."""
-    factors = [settings.by, *filter(None, [settings.block])]
-    table = table.take(~np.isnan(table.numbers(name) + sum(table[factor] for factor in factors)))
-    y, levels = table[name], [np.unique(table[factor]) for factor in factors]
-    sound = all(2 <= len(found) <= MAX_LEVELS for found in levels)
-    codes = [effect_codes(table[factor], found) for factor, found in zip(factors, levels, strict=True) if sound]
-    x = np.hstack([np.ones((len(y), 1)), *codes])
-    if not sound or len(y) <= x.shape[1] or not independent(x):
-        raise FarinaError(
-            f"comparisons: '{name}' needs 2 to {MAX_LEVELS} levels of '{settings.by}', with replicates, and blocks that"
-            " cross them."
-        )
-    fit = least_squares(x, y - y.mean())  # centered, so that a large constant part costs no digits
-    count, identity, label = (
-        len(levels[0]),
-        np.eye(x.shape[1]),
-        {"column": table.column(name).name, "by": table.column(settings.by).name},
+def _design(table: Table, factors: list[str], name: str) -> Floats:
+    """The constant, then the effect codes of each factor."""
+    levels = [np.unique(table[factor]) for factor in factors]
+    if all(2 <= len(found) <= MAX_LEVELS for found in levels):
+        codes = [effect_codes(table[factor], found) for factor, found in zip(factors, levels, strict=True)]
+        x = np.hstack([np.ones((len(table.rows), 1)), *codes])
+        if len(x) > x.shape[1] and independent(x):
+            return x
+    raise FarinaError(
+        f"comparisons: '{name}' needs 2 to {MAX_LEVELS} levels of '{factors[0]}', with replicates, and blocks that"
+        " cross them."
     )
-    tested = zip(factors, (identity[1:count], identity[count:]), strict=False)
-    anova = [
-        anova_row(factor, fit.extra_squares(rows), len(rows), (fit.variance, fit.freedom)) for factor, rows in tested
-    ]
-    anova += [anova_row("residual", fit.squares, fit.freedom), anova_row("total", fit.total, len(y) - 1)]
 
-    to_means = np.hstack([np.ones((count, 1)), effect_codes(levels[0], levels[0])]) @ identity[:count]
-    means, covariance = (
-        to_means @ fit.coefficients + y.mean(),
-        fit.variance * to_means @ fit.unit_covariance @ to_means.T,
-    )
-    spreads = np.sqrt(np.maximum(covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance, 0))
-    least = _critical_ratio(settings, count, fit.freedom) * spreads
+
+def compare_groups(table: Table, settings: Comparison, name: str) -> GroupComparison:
+    """The analysis of variance of one column, and its group means.
+
+    Parameters
+    ----------
+    table
+        Holds the column, the groups and any blocks.
+    settings
+        Which groups, blocks and test. Means are adjusted for blocks where those are unbalanced.
+    name
+        The column to compare.
+    """
+    factors = [settings.by, settings.block] if settings.block else [settings.by]
+    table = table.take(~np.isnan(table.numbers(name) + sum(table[factor] for factor in factors)))
+    x = _design(table, factors, name)
+    y = table[name]
+    fit = least_squares(x, y - y.mean())  # centered, so that a large constant part costs no digits
+    levels = np.unique(table[settings.by])
+    count = len(levels)
+    picks = np.eye(x.shape[1])
+    anova = [fit.test(settings.by, picks[1:count])]
+    if settings.block:
+        anova.append(fit.test(settings.block, picks[count:]))
+
+    to_means = np.hstack([np.ones((count, 1)), effect_codes(levels, levels)]) @ picks[:count]
+    means = to_means @ fit.coefficients + y.mean()
+    covariance = fit.variance * to_means @ fit.unit_covariance @ to_means.T
+    variances = covariance.diagonal()
+    of_differences = np.sqrt(np.maximum(variances[:, None] + variances - 2 * covariance, 0))
+    least = _critical_ratio(settings, count, fit.freedom) * of_differences
     letters = grouping_letters(means, np.abs(means[:, None] - means) > least + 1e-12 * np.abs(means).max())
-    shared = {
-        "cv_percent": float(100 * np.sqrt(fit.variance) / abs(y.mean())) if y.mean() else None,
-        "test": settings.test,
-        "least_difference": float(least[np.triu_indices(count, 1)].mean()),
-    }
-    groups = [
-        {
-            **label,
-            "level": level,
-            "n": int(rows.sum()),
-            "mean": float(means[k]),
-            "se": float(np.sqrt(covariance[k, k])),
-            "letters": letters[k],
-            **shared,
-        }
-        for k, (level, rows) in enumerate(table.levels(settings.by))
-    ]
-    return [{**label, **row} for row in anova], groups
+    return GroupComparison(
+        column=table.column(name),
+        by=table.column(settings.by),
+        anova=[*anova, fit.error.row("residual"), fit.total_row()],
+        means=[
+            GroupMean(level=level, n=int(rows.sum()), mean=means[k], se=np.sqrt(variances[k]), letters=letters[k])
+            for k, (level, rows) in enumerate(table.levels(settings.by))
+        ],
+        cv_percent=100 * np.sqrt(fit.variance) / abs(y.mean()) if y.mean() else None,
+        test=settings.test,
+        least_difference=least[np.triu_indices(count, 1)].mean(),
+    )

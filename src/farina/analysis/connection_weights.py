@@ -1,5 +1,6 @@
 """Garson's and Olden's importances, read from the weights of a single network."""
 
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -10,21 +11,37 @@ from farina.records import Floats
 from farina.tables.scaling import Scale
 
 
-def _importances(steps: Chain, features: int) -> tuple[Floats, Floats]:
-    """Matrices of responses x features. Garson's shares sum to one; Olden's products keep their sign."""
+@dataclass(frozen=True)
+class ConnectionWeights:
+    """Matrices of responses x inputs."""
+
+    garson: Floats
+    """Shares that sum to one."""
+    olden: Floats
+    """Products that keep their sign. A category has the size of its largest level's."""
+
+
+def _layers(steps: Chain, features: int) -> list[Floats]:
+    """From the output back to the features."""
     kept = next(step.columns for step in steps if isinstance(step, Scale))
     layers = [np.eye(features)[kept], *(step.weights for step in steps if isinstance(step, Dense))]
-    shares = [np.abs(w) / np.maximum(np.abs(w).sum(axis=1, keepdims=True), 1e-300) for w in layers]
-    return reduce(np.matmul, shares[::-1]), reduce(np.matmul, layers[::-1])
+    return layers[::-1]
 
 
-def connection_weights(network: Model) -> dict[str, Floats]:
-    """Matrices of responses x inputs. A category's Olden value is the size of its largest level's."""
-    encoding, chains = network.encoding, network.chains().values()
-    garson, olden = (
-        np.vstack(parts)
-        for parts in zip(*(_importances(steps, len(encoding.sources)) for steps in chains), strict=True)
+def _shares(weights: Floats) -> Floats:
+    shares: Floats = np.abs(weights) / np.maximum(np.abs(weights).sum(axis=1, keepdims=True), 1e-300)
+    return shares
+
+
+def connection_weights(network: Model) -> ConnectionWeights:
+    """The importances of the inputs of `network`, after Garson (1991) and Olden and Jackson (2002)."""
+    encoding = network.encoding
+    chains = [_layers(steps, len(encoding.sources)) for steps in network.chains().values()]
+    garson = np.vstack([reduce(np.matmul, map(_shares, layers)) for layers in chains])
+    olden = np.vstack([reduce(np.matmul, layers) for layers in chains])
+    firsts = np.flatnonzero(np.diff(encoding.sources, prepend=-1))  # each input's first feature
+    largest_level = np.maximum.reduceat(np.abs(olden), firsts, axis=1)
+    return ConnectionWeights(
+        garson=np.add.reduceat(garson, firsts, axis=1),
+        olden=np.where(encoding.numeric[firsts], olden[:, firsts], largest_level),
     )
-    starts = np.flatnonzero(np.diff(encoding.sources, prepend=-1))
-    signed = np.where(encoding.numeric[starts], olden[:, starts], np.maximum.reduceat(np.abs(olden), starts, axis=1))
-    return {"garson": np.add.reduceat(garson, starts, axis=1), "olden": signed}

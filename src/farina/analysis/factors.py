@@ -1,13 +1,18 @@
 """The settings that may be recommended: from genes in [0, 1] to values within bounds, steps and constraints."""
 
+from functools import cached_property
+
 import numpy as np
 
 from farina.errors import FarinaError
-from farina.records import Floats
-from farina.study import Constraint, Factor, Study
+from farina.records import Floats, Indices, Record, Vector
+from farina.study import Constraint, Factor, Mixture, Optimization
 from farina.tables.names import resolve
 from farina.tables.numerals import parse_numeral
 from farina.tables.samples import Column
+
+OVERSHOOT = 0.01  # genes reach this far past a factor's bounds, so that the bounds, where optima often lie, are met
+PROJECTIONS = 8
 
 
 def parse_setting(column: Column, text: str) -> float:
@@ -19,91 +24,158 @@ def parse_setting(column: Column, text: str) -> float:
     return numeral.point
 
 
-class Factors:
-    def __init__(self, study: Study, columns: list[Column], given: Floats) -> None:
+class Range(Record):
+    """The values that one factor may take."""
+
+    low: float = 0.0
+    high: float = 0.0
+    step: float = 0.0
+    """0 for any value."""
+    choices: Vector | None = None
+    """Of a category, which has no bounds."""
+
+
+class LinearLimit(Record):
+    """floor <= weights @ setting <= ceiling"""
+
+    weights: Vector
+    floor: float
+    ceiling: float
+
+
+def _category_range(column: Column, rule: Factor, measured: Floats) -> Range:
+    if rule.min is not None or rule.max is not None or rule.step:
+        raise FarinaError(f"'{column.name}' holds categories; give it 'levels' or 'fixed'.")
+    wanted = rule.levels if rule.fixed is None else [rule.fixed]
+    return Range(choices=np.array([parse_setting(column, level) for level in wanted]) if wanted else measured)
+
+
+def _number_range(column: Column, rule: Factor, measured: Floats) -> Range:
+    if rule.levels:
+        raise FarinaError(f"'{column.name}' holds numbers; give it 'min', 'max', 'step' or 'fixed'.")
+    if rule.fixed is not None:
+        fixed = parse_setting(column, rule.fixed)
+        return Range(low=fixed, high=fixed)
+    low = measured[0] if rule.min is None else rule.min
+    high = measured[-1] if rule.max is None else rule.max
+    if rule.step:
+        if rule.min is None:
+            low = np.ceil(low / rule.step - 1e-9) * rule.step
+        high = low + np.floor((high - low) / rule.step + 1e-9) * rule.step
+    if low > high:
+        raise FarinaError(f"no value of '{column.name}' is left between its min, its max and its measured range.")
+    return Range(low=low, high=high, step=rule.step or 0.0)
+
+
+def _linear_limit(constraint: Constraint, columns: list[Column]) -> LinearLimit:
+    names = [column.name for column in columns]
+    weights = np.zeros(len(columns))
+    for name, coefficient in constraint.sum.items():
+        place = names.index(resolve(name, names, "input"))
+        if columns[place].levels and coefficient:
+            raise FarinaError("a constraint or mixture can only hold numeric inputs.")
+        weights[place] = coefficient
+    return LinearLimit(
+        weights=weights,
+        floor=-np.inf if constraint.min is None else constraint.min,
+        ceiling=np.inf if constraint.max is None else constraint.max,
+    )
+
+
+class Factors(Record):
+    """Methods take and give matrices with a line for each setting."""
+
+    ranges: list[Range]
+    limits: list[LinearLimit]
+
+    @staticmethod
+    def of(columns: list[Column], given: Floats, settings: Optimization, mixture: Mixture | None = None) -> "Factors":
         """`given` holds the measured settings, whose ranges are the default bounds."""
         names = [column.name for column in columns]
-        rules = {resolve(name, names, "input"): factor for name, factor in study.optimize.factors.items()}
-        self.low, self.high, self.step = np.zeros((3, len(columns)))
-        self.choices: dict[int, Floats] = {}
-        for k, column in enumerate(columns):
-            known = np.unique(given[~np.isnan(given[:, k]), k])
-            self._limit(k, column, rules.get(column.name, Factor()), known if len(known) else np.zeros(1))
-        constraints = list(study.optimize.constraints)
-        if study.mixture:
-            total = study.mixture.total
-            constraints.append(Constraint(sum=dict.fromkeys(study.mixture.components, 1.0), min=total, max=total))
-        self.weights = np.zeros((len(constraints), len(columns)))
-        for row, constraint in zip(self.weights, constraints, strict=True):
-            for name, coefficient in constraint.sum.items():
-                row[names.index(resolve(name, names, "input"))] = coefficient
-        if self.weights[:, list(self.choices)].any():
-            raise FarinaError("a constraint or mixture can only hold numeric inputs.")
-        self.floors = np.array([-np.inf if c.min is None else c.min for c in constraints])
-        self.ceilings = np.array([np.inf if c.max is None else c.max for c in constraints])
+        rules = {resolve(name, names, "input"): factor for name, factor in settings.factors.items()}
+        ranges = []
+        for column, values in zip(columns, given.T, strict=True):
+            measured = np.unique(values[~np.isnan(values)])
+            range_of = _category_range if column.levels else _number_range
+            ranges.append(
+                range_of(column, rules.get(column.name, Factor()), measured if len(measured) else np.zeros(1))
+            )
+        constraints = list(settings.constraints)
+        if mixture:
+            each_once = dict.fromkeys(mixture.components, 1.0)
+            constraints.append(Constraint(sum=each_once, min=mixture.total, max=mixture.total))
+        return Factors(ranges=ranges, limits=[_linear_limit(constraint, columns) for constraint in constraints])
 
-    def _limit(self, k: int, column: Column, rule: Factor, known: Floats) -> None:
-        if column.levels:
-            if rule.min is not None or rule.max is not None or rule.step:
-                raise FarinaError(f"'{column.name}' holds categories; give it 'levels' or 'fixed'.")
-            wanted = [rule.fixed] if rule.fixed is not None else rule.levels
-            self.choices[k] = np.array([parse_setting(column, level) for level in wanted]) if wanted else known
-            return
-        if rule.levels:
-            raise FarinaError(f"'{column.name}' holds numbers; give it 'min', 'max', 'step' or 'fixed'.")
-        low, high = known[0] if rule.min is None else rule.min, known[-1] if rule.max is None else rule.max
-        if rule.fixed is not None:
-            low = high = parse_setting(column, rule.fixed)
-        elif rule.step:
-            low = low if rule.min is not None else np.ceil(low / rule.step - 1e-9) * rule.step
-            high, self.step[k] = low + np.floor((high - low) / rule.step + 1e-9) * rule.step, rule.step
-        if low > high:
-            raise FarinaError(f"no value of '{column.name}' is left between its min, its max and its measured range.")
-        self.low[k], self.high[k] = low, high
+    @cached_property
+    def low(self) -> Floats:
+        return np.array([factor.low for factor in self.ranges])
+
+    @cached_property
+    def high(self) -> Floats:
+        return np.array([factor.high for factor in self.ranges])
+
+    @cached_property
+    def step(self) -> Floats:
+        return np.array([factor.step for factor in self.ranges])
+
+    @cached_property
+    def _choices(self) -> dict[int, Floats]:
+        return {k: factor.choices for k, factor in enumerate(self.ranges) if factor.choices is not None}
+
+    @property
+    def categories(self) -> Indices:
+        return np.array(list(self._choices), int)
 
     def _rounded(self, values: Floats) -> Floats:
         step = np.where(self.step > 0, self.step, 1)
         on_grid = (self.low + np.round((values - self.low) / step) * step).round(10)
         return np.where(self.step > 0, on_grid, values)
 
-    def _onto_equalities(self, values: Floats) -> Floats:
-        """A random setting never meets an equality, so it is moved there along the factors that can still move."""
-        span, equalities = self.high - self.low, np.flatnonzero(self.floors == self.ceilings)
-        for _ in range(8 if len(equalities) else 0):
-            for row in equalities:
-                weights, gap = self.weights[row], self.floors[row] - values @ self.weights[row]
-                room = np.where(gap[:, None] * weights > 0, values < self.high, values > self.low)
-                direction = room * weights * span
-                values = np.clip(
-                    values + direction * (gap / np.maximum(direction @ weights, 1e-300))[:, None], self.low, self.high
-                )
-        values = self._rounded(values)
-        for row in equalities:  # what rounding left over goes to one factor, an unstepped one if possible
-            for k in sorted(np.flatnonzero(self.weights[row]), key=lambda k: self.step[k]):
-                gap = self.floors[row] - values @ self.weights[row]
-                values[:, k] = np.clip(values[:, k] + gap / self.weights[row, k], self.low[k], self.high[k])
-                values = self._rounded(values)
+    def _towards(self, equality: LinearLimit, values: Floats) -> Floats:
+        """Along the factors that can still move."""
+        weights = equality.weights
+        gap = equality.floor - values @ weights
+        has_room = np.where(gap[:, None] * weights > 0, values < self.high, values > self.low)
+        direction = has_room * weights * (self.high - self.low)
+        distance = gap / np.maximum(direction @ weights, 1e-300)
+        return np.clip(values + direction * distance[:, None], self.low, self.high)
+
+    def _with_remainder(self, equality: LinearLimit, values: Floats) -> Floats:
+        """What rounding left over goes to one factor, an unstepped one if possible."""
+        for k in sorted(np.flatnonzero(equality.weights), key=lambda k: self.step[k]):
+            gap = equality.floor - values @ equality.weights
+            values[:, k] = np.clip(values[:, k] + gap / equality.weights[k], self.low[k], self.high[k])
+            values = self._rounded(values)
         return values
 
     def decode(self, genes: Floats) -> Floats:
-        # Widened a little, so that the bounds themselves, where optima often lie, can be reached.
-        values = self._onto_equalities(
-            np.clip(self.low + (genes * 1.02 - 0.01) * (self.high - self.low), self.low, self.high)
-        )
-        for k, choices in self.choices.items():
+        shares = genes * (1 + 2 * OVERSHOOT) - OVERSHOOT
+        values = np.clip(self.low + shares * (self.high - self.low), self.low, self.high)
+        # A random setting never meets an equality, so it is moved there.
+        equalities = [limit for limit in self.limits if limit.floor == limit.ceiling]
+        for _ in range(PROJECTIONS):
+            for equality in equalities:
+                values = self._towards(equality, values)
+        values = self._rounded(values)
+        for equality in equalities:
+            values = self._with_remainder(equality, values)
+        for k, choices in self._choices.items():
             values[:, k] = choices[np.minimum(genes[:, k] * len(choices), len(choices) - 1).astype(int)]
         return values
 
     def encode(self, values: Floats) -> Floats:
-        genes = ((values - self.low) / np.maximum(self.high - self.low, 1e-300) + 0.01) / 1.02
-        for k, choices in self.choices.items():
+        shares = (values - self.low) / np.maximum(self.high - self.low, 1e-300)
+        genes = (shares + OVERSHOOT) / (1 + 2 * OVERSHOOT)
+        for k, choices in self._choices.items():
             genes[:, k] = ((values[:, [k]] == choices).argmax(axis=1) + 0.5) / len(choices)
         return np.clip(np.nan_to_num(genes, nan=0.5), 0, 1)
 
     def violation(self, values: Floats) -> Floats:
-        sums, scale = (
-            values @ self.weights.T,
-            np.abs(self.weights) @ np.maximum(np.abs(self.low), np.abs(self.high)) + 1e-300,
-        )
-        beyond: Floats = np.maximum(np.maximum(self.floors - sums, sums - self.ceilings) / scale - 1e-9, 0).sum(axis=1)
-        return beyond
+        """How far each setting misses the limits, relative to the size of their sums."""
+        total = np.zeros(len(values))
+        sizes = np.maximum(np.abs(self.low), np.abs(self.high))
+        for limit in self.limits:
+            sums = values @ limit.weights
+            beyond = np.maximum(limit.floor - sums, sums - limit.ceiling)
+            total += np.maximum(beyond / (np.abs(limit.weights) @ sizes + 1e-300) - 1e-9, 0)
+        return total

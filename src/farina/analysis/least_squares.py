@@ -1,13 +1,53 @@
 """Ordinary least squares, accurate on ill-conditioned columns, and the tests that follow from it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import fdtrc, stdtr
 
 from farina.metrics import finite
-from farina.records import Floats
+from farina.records import Floats, Record
+
+
+class FitSummary(Record):
+    r2: float | None
+    adjusted_r2: float | None
+    predicted_r2: float | None
+    press: float | None
+    """It leaves out one row, so a replicate may stay behind: it is not the study's held-out error."""
+    residual_sd: float | None
+    cv_percent: float | None
+
+
+class AnovaRow(Record):
+    source: str
+    df: int
+    sum_of_squares: float
+    mean_square: float | None = None
+    f: float | None = None
+    p: float | None = None
+
+
+@dataclass(frozen=True)
+class ErrorTerm:
+    """The variance against which an effect is tested."""
+
+    squares: float
+    freedom: int
+
+    @property
+    def variance(self) -> float:
+        return self.squares / self.freedom if self.freedom else np.nan
+
+    def row(self, source: str) -> AnovaRow:
+        return AnovaRow(source=source, df=self.freedom, sum_of_squares=self.squares, mean_square=finite(self.variance))
+
+    def test(self, source: str, squares: float, freedom: int) -> AnovaRow:
+        effect = ErrorTerm(squares, freedom).row(source)
+        if freedom == 0 or not self.variance > 0:
+            return effect
+        ratio = max(squares, 0) / freedom / self.variance
+        return effect.model_copy(update={"f": ratio, "p": float(fdtrc(freedom, self.freedom, ratio))})
 
 
 @dataclass(frozen=True)
@@ -33,7 +73,7 @@ class LeastSquares:
 
     @property
     def variance(self) -> float:
-        return self.squares / self.freedom if self.freedom else np.nan
+        return self.error.variance
 
     @property
     def standard_errors(self) -> Floats:
@@ -44,20 +84,30 @@ class LeastSquares:
         values = contrasts @ self.coefficients
         return float(values @ np.linalg.solve(contrasts @ self.unit_covariance @ contrasts.T, values))
 
-    def summary(self) -> dict[str, float | None]:
-        """PRESS leaves out one row, so a replicate may stay behind: it is not the study's held-out error."""
+    @property
+    def error(self) -> ErrorTerm:
+        return ErrorTerm(self.squares, self.freedom)
+
+    def test(self, source: str, contrasts: Floats) -> AnovaRow:
+        """Whether `contrasts @ coefficients` differs from zero."""
+        return self.error.test(source, self.extra_squares(contrasts), len(contrasts))
+
+    def total_row(self) -> AnovaRow:
+        return AnovaRow(source="total", df=len(self.y) - 1, sum_of_squares=self.total)
+
+    def summary(self) -> FitSummary:
+        total = np.float64(self.total)
+        fits_a_row_by_force = self.leverage.max() >= 1 - 1e-9
         with np.errstate(all="ignore"):
-            press = np.square(self.residuals / (1 - self.leverage)).sum() if self.leverage.max() < 1 - 1e-9 else np.nan
-            total = np.float64(self.total)
-            values = {
-                "r2": 1 - self.squares / total,
-                "adjusted_r2": 1 - self.variance * (len(self.y) - 1) / total,
-                "predicted_r2": 1 - press / total,
-                "press": press,
-                "residual_sd": np.sqrt(self.variance),
-                "cv_percent": 100 * np.sqrt(self.variance) / abs(self.y.mean()),
-            }
-        return {name: finite(value) for name, value in values.items()}
+            press = np.nan if fits_a_row_by_force else np.square(self.residuals / (1 - self.leverage)).sum()
+            return FitSummary(
+                r2=finite(1 - self.squares / total),
+                adjusted_r2=finite(1 - self.variance * (len(self.y) - 1) / total),
+                predicted_r2=finite(1 - press / total),
+                press=finite(press),
+                residual_sd=finite(np.sqrt(self.variance)),
+                cv_percent=finite(100 * np.sqrt(self.variance) / abs(self.y.mean())),
+            )
 
 
 def least_squares(x: Floats, y: Floats) -> LeastSquares:
@@ -77,19 +127,8 @@ def independent(x: Floats) -> bool:
 
 def effect_codes(codes: Floats, levels: Floats) -> Floats:
     """Columns for a category whose effects sum to zero: the last level is -1 in each."""
-    columns: Floats = (codes[:, None] == levels[:-1]) * 1.0 - (codes[:, None] == levels[-1])
+    columns: Floats = (codes[:, None] == levels[:-1]).astype(float) - (codes[:, None] == levels[-1])
     return columns
-
-
-def anova_row(source: str, squares: float, freedom: int, error: tuple[float, int] | None = None) -> dict[str, Any]:
-    """`error` is the variance, and its degrees of freedom, to test against."""
-    row: dict[str, Any] = {"source": source, "df": freedom, "sum_of_squares": squares}
-    if freedom and source != "total":
-        row["mean_square"] = squares / freedom
-    if error and freedom and error[0] > 0:
-        ratio = max(squares, 0) / freedom / error[0]
-        row |= {"f": ratio, "p": float(fdtrc(freedom, error[1], ratio))}
-    return row
 
 
 def two_sided_p(t: Floats, freedom: Floats | int) -> Floats:

@@ -1,84 +1,104 @@
 """A model in use: predictions for a new table, and the routine check against any outputs measured in it."""
 
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from farina.errors import listing
-from farina.metrics import regression_metrics
+from farina.metrics import RegressionMetrics, regression_metrics
 from farina.models.model import Model
-from farina.records import Floats, Indices
+from farina.models.predictions import Predictions
+from farina.records import Indices
+from farina.tables.columns import Cells
 from farina.tables.names import find_name
 from farina.tables.reading import Sheet
+from farina.tables.samples import Column
 
 
-def _check_numbers(
-    name: str, measured: Floats, predicted: Floats, lower: Floats, upper: Floats, rows: Indices
-) -> str | None:
-    """An outlier misses by more than twice the interval's half-width, about three standard deviations."""
-    known = ~np.isnan(measured + predicted)
+@dataclass(frozen=True, kw_only=True)
+class NumberCheck:
+    output: Column
+    metrics: RegressionMetrics
+    coverage: float | None
+    """None for a model without intervals."""
+    outlying_rows: Indices
+    """They miss by more than twice the interval's half-width, about three standard deviations."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassCheck:
+    output: Column
+    measured_rows: int
+    misclassified_rows: Indices
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictedSheet:
+    """Rows are counted as a spreadsheet does."""
+
+    table: pd.DataFrame
+    """As it was given, followed by the predictions."""
+    unpredictable_rows: Indices
+    imputed_rows: Indices
+    extrapolated_rows: Indices
+    checks: list[NumberCheck | ClassCheck]
+    unreadable_measurements: list[str]
+    """The reader's message for each cell that the checks had to leave out."""
+
+
+def _check_numbers(output: Column, cells: Cells, predictions: Predictions, rows: Indices) -> NumberCheck | None:
+    known = ~np.isnan(cells.values.numbers + predictions.of(output))
     if not known.any():
         return None
-    measured, predicted, lower, upper = (values[known] for values in (measured, predicted, lower, upper))
-    figures = regression_metrics(measured, predicted)
-    parts = [
-        f"{label} {figures[key]:.3g}"
-        for label, key in (("bias", "bias"), ("RMSEP", "rmse"), ("SEP", "sep"), ("slope", "slope"))
-        if figures[key] is not None
-    ]
-    if not np.isnan(lower).any():
-        parts.append(f"interval coverage {np.mean((lower <= measured) & (measured <= upper)):.0%}")
-        outlying = rows[known][np.abs(measured - predicted) > 2 * np.maximum(upper - predicted, predicted - lower)]
-        parts.append(f"outlying rows: {listing(outlying) or 'none'}")
-    return f"{name}, {known.sum()} measured rows: {', '.join(parts)}"
+    measured = cells.values.numbers[known]
+    predicted = predictions.of(output)[known]
+    lower, upper = (end[known] for end in predictions.interval(output))
+    half_width = np.maximum(upper - predicted, predicted - lower)
+    inside = (lower <= measured) & (measured <= upper)
+    return NumberCheck(
+        output=output,
+        metrics=regression_metrics(measured, predicted),
+        coverage=None if np.isnan(lower).any() else float(inside.mean()),
+        outlying_rows=rows[known][np.abs(measured - predicted) > 2 * half_width],
+    )
 
 
-def _check_classes(name: str, measured: list[str], predicted: list[str | None], rows: Indices) -> str | None:
-    pairs = [
-        (row, truth == guess) for row, truth, guess in zip(rows, measured, predicted, strict=True) if truth and guess
-    ]
-    wrong = [row for row, right in pairs if not right]
-    if not pairs:
+def _check_classes(output: Column, cells: Cells, predictions: Predictions, rows: Indices) -> ClassCheck | None:
+    measured = np.array(cells.labels(output.levels).texts, object)
+    predicted = np.array([output.show(code) for code in predictions.of(output)], object)
+    known = (measured != "") & (predicted != "")
+    if not known.any():
         return None
-    return (
-        f"{name}, {len(pairs)} measured rows: error rate {len(wrong) / len(pairs):.1%}, misclassified rows:"
-        f" {listing(wrong) or 'none'}"
+    return ClassCheck(
+        output=output, measured_rows=int(known.sum()), misclassified_rows=rows[known & (measured != predicted)]
     )
 
 
-def _checks(model: Model, sheet: Sheet, results: dict[str, Any]) -> Iterator[str | None]:
-    for output in model.outputs:
-        if (found := find_name(output.name, list(sheet.columns))) is None:
-            continue
-        cells, predicted = sheet.columns[found], results[f"{output.name}_predicted"]
-        if output.levels:
-            yield _check_classes(output.name, cells.labels(output.levels)[0], list(predicted), sheet.file_rows)
-        else:
-            lower, upper = (results[f"{output.name}_{side}"] for side in ("lower", "upper"))
-            yield _check_numbers(output.name, cells.values.numbers, predicted, lower, upper, sheet.file_rows)
-            yield from (f"Left out of that check: {problem}" for problem in sheet.problems([cells])[:5])
-
-
-def predict_sheet(model: Model, sheet: Sheet) -> tuple[pd.DataFrame, list[str]]:
-    """The table with its predictions, and what its owner should know about them."""
+def predict_sheet(model: Model, sheet: Sheet) -> PredictedSheet:
+    """Predict every row of `sheet` with `model`, and check the predictions where the sheet has measured outputs."""
     given = model.given_in(sheet)
-    results, blank = model.result_columns(given), model.unpredictable(given)
-    remarks = {
-        "lack an input, or give a formula no value, and have no prediction": blank,
-        "lack an input, which was imputed as in training": np.isnan(given).any(axis=1) & ~blank,
-        "lie outside the training data, where the intervals do not hold": results["extrapolated"] & ~blank,
-    }
-    notes = ["This model was fitted to simulated data."] * model.simulated
-    numbers = [sheet.find(column.name) for column in model.encoding.given if not column.levels]
-    notes += [f"In '{cells.name}', {remark}." for cells in numbers for remark in cells.values.notes]
-    notes += [f"Row(s) {listing(sheet.file_rows[rows])} {what}." for what, rows in remarks.items() if rows.any()]
-    frame = sheet.frame([column.name for column in model.encoding.given if column.levels]).drop(
-        columns=list(results), errors="ignore"
+    predictions = model.predictions(given)
+    checks: list[NumberCheck | ClassCheck] = []
+    unreadable = []
+    for output in model.outputs:
+        name = find_name(output.name, list(sheet.columns))
+        if name is None:
+            continue
+        check_of = _check_classes if output.levels else _check_numbers
+        if check := check_of(output, sheet.columns[name], predictions, sheet.file_rows):
+            checks.append(check)
+        if not output.levels:
+            unreadable += sheet.problems([sheet.columns[name]])
+
+    added = pd.DataFrame(dict(predictions.columns()))
+    categories = [column.name for column in model.encoding.given if column.levels]
+    repeated = sheet.frame(categories).drop(columns=added.columns, errors="ignore")
+    blank = model.unpredictable(given)
+    return PredictedSheet(
+        table=pd.concat([repeated, added], axis=1),
+        unpredictable_rows=sheet.file_rows[blank],
+        imputed_rows=sheet.file_rows[np.isnan(given).any(axis=1) & ~blank],
+        extrapolated_rows=sheet.file_rows[predictions.extrapolated & ~blank],
+        checks=checks,
+        unreadable_measurements=unreadable,
     )
-    return pd.concat([frame, pd.DataFrame(results)], axis=1), [
-        *sheet.notes[1:],
-        *notes,
-        *filter(None, _checks(model, sheet, results)),
-    ]

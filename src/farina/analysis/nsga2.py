@@ -3,22 +3,25 @@
 Genes lie in [0, 1]. Individuals stay rows of arrays, which avoids DEAP's cloning and its quadratic sort.
 """
 
-import random
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import moocore
 import numpy as np
 from deap import tools
 
+from farina.analysis.fronts import non_dominated
+from farina.parallel import Watcher, unwatched
 from farina.records import Floats, Indices, Mask
-from farina.seeding import seeded_random
+from farina.seeding import drawing_from, seeded_generator
 from farina.study import Optimization
 
-CROSSOVER_INDEX, MUTATION_INDEX = 15.0, 20.0
+CROSSOVER_INDEX = 15.0
+MUTATION_INDEX = 20.0
 SNAPSHOTS = 40
-MAX_ARCHIVE, POOL, VOLUME_POINTS = 20_000, 600, 30_000
-REFERENCE = 1.1  # of the hypervolume, where the front spans 0 to 1
+MAX_ARCHIVE = 20_000
+PRUNING_INTERVAL = 100  # generations
 Evaluate = Callable[[Floats], tuple[Floats, Floats]]
 """Genes -> objectives to minimize, and each row's constraint violation."""
 
@@ -29,22 +32,28 @@ class Population:
     objectives: Floats
     violation: Floats
 
+    def __len__(self) -> int:
+        return len(self.genes)
+
     def take(self, rows: Indices | Mask) -> "Population":
         return Population(self.genes[rows], self.objectives[rows], self.violation[rows])
 
     @staticmethod
     def join(parts: list["Population"]) -> "Population":
         return Population(
-            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("genes", "objectives", "violation"))
+            np.concatenate([part.genes for part in parts]),
+            np.concatenate([part.objectives for part in parts]),
+            np.concatenate([part.violation for part in parts]),
         )
 
 
-def non_dominated(objectives: Floats) -> Mask:
-    """Of equal rows, the first is kept."""
-    mask = np.zeros(len(objectives), bool)
-    if len(objectives):
-        mask[objectives.argmin() if objectives.shape[1] == 1 else moocore.is_nondominated(objectives)] = True
-    return mask
+@dataclass(frozen=True)
+class SearchedFront:
+    archive: Population
+    """Feasible and non-dominated among all that was evaluated; empty if nothing was feasible."""
+    last: Population
+    snapshots: dict[int, Floats]
+    """The feasible objectives of some generations."""
 
 
 def _crowding(objectives: Floats) -> Floats:
@@ -59,7 +68,8 @@ def _crowding(objectives: Floats) -> Floats:
 def _survivors(everyone: Population, count: int) -> tuple[Population, Indices]:
     """Best first, with their fronts' ranks: the feasible by front and crowding, then the others by violation."""
     feasible = np.flatnonzero(everyone.violation <= 0)
-    rank, crowding = np.full(len(everyone.genes), len(everyone.genes)), np.zeros(len(everyone.genes))
+    rank = np.full(len(everyone), len(everyone))
+    crowding = np.zeros(len(everyone))
     if everyone.objectives.shape[1] == 1:
         rank[feasible] = np.unique(everyone.objectives[feasible, 0], return_inverse=True)[1]
     elif len(feasible):
@@ -70,105 +80,95 @@ def _survivors(everyone: Population, count: int) -> tuple[Population, Indices]:
     return everyone.take(order), rank[order]
 
 
-def _offspring(parents: Floats, settings: Optimization, unordered: Indices) -> Floats:
-    """Parents are sorted best first, so a binary tournament is the lesser of two indices."""
-    count, rate = len(parents), settings.mutation_rate
-    rate = min(0.5, 1 / parents.shape[1]) if rate is None else rate
-    children = parents[[min(random.randrange(count), random.randrange(count)) for _ in range(count)]].tolist()
-    for first, second in zip(children[::2], children[1::2], strict=False):
-        if random.random() < settings.crossover_rate:
-            tools.cxSimulatedBinaryBounded(first, second, CROSSOVER_INDEX, 0.0, 1.0)
-    for child in children:
-        tools.mutPolynomialBounded(child, MUTATION_INDEX, 0.0, 1.0, rate)
-        for gene in unordered:  # a category has no neighbors
-            if random.random() < rate / 2:
-                child[gene] = random.random()
-    return np.array(children)
+class _Breeder:
+    def __init__(self, settings: Optimization, unordered: Sequence[int], seed: int) -> None:
+        self.settings = settings
+        self.unordered = unordered
+        self.generator = seeded_generator(seed)
+        self.cross = drawing_from(self.generator, tools.cxSimulatedBinaryBounded)
+        self.mutate = drawing_from(self.generator, tools.mutPolynomialBounded)
+
+    def _offspring(self, parents: Floats) -> Floats:
+        """Parents are sorted best first, so a binary tournament is the lesser of two indices."""
+        count, genes = parents.shape
+        generator = self.generator
+        rate = self.settings.mutation_rate
+        if rate is None:
+            rate = min(0.5, 1 / genes)
+        winners = [min(generator.randrange(count), generator.randrange(count)) for _ in range(count)]
+        children = parents[winners].tolist()
+        for first, second in zip(children[::2], children[1::2], strict=False):
+            if generator.random() < self.settings.crossover_rate:
+                self.cross(first, second, CROSSOVER_INDEX, 0.0, 1.0)
+        for child in children:
+            self.mutate(child, MUTATION_INDEX, 0.0, 1.0, rate)
+            for gene in self.unordered:  # a category has no neighbors
+                if generator.random() < rate / 2:
+                    child[gene] = generator.random()
+        return np.array(children)
+
+    def new_genes(self, parents: Floats) -> Floats:
+        """Without copies of a parent, which would waste an evaluation."""
+        known = {row.tobytes() for row in parents}
+        genes = parents[:0]
+        for _ in range(3):
+            fresh = [row for row in self._offspring(parents) if row.tobytes() not in known]
+            genes = np.vstack([genes, *fresh])[: len(parents)]
+            if len(genes) > 0.8 * len(parents):
+                break
+        return genes
 
 
-def _farthest_first(scaled: Floats, chosen: list[int], count: int) -> list[int]:
-    nearest = np.min([np.square(scaled - scaled[k]).sum(axis=1) for k in chosen], axis=0)
-    while len(chosen) < count:
-        chosen = [*chosen, int(nearest.argmax())]
-        nearest = np.minimum(nearest, np.square(scaled - scaled[chosen[-1]]).sum(axis=1))
-    return chosen
-
-
-def thin(objectives: Floats, count: int) -> Indices:
-    """The best row for each objective, then from an evenly spaced pool always the row that adds most hypervolume.
-
-    Even spacing alone spends rows on the edges of a front with many goals. Volumes are counted in random points.
-    """
-    if len(objectives) <= count:
-        return np.arange(len(objectives))
-    scaled = (objectives - objectives.min(axis=0)) / np.maximum(np.ptp(objectives, axis=0), 1e-300)
-    extremes = list(dict.fromkeys((scaled + 1e-3 * scaled.sum(axis=1, keepdims=True)).argmin(axis=0).tolist()))
-    pool = np.array(_farthest_first(scaled, extremes, min(len(scaled), max(POOL, count))))
-    points = REFERENCE * np.random.default_rng(0).random((scaled.shape[1], VOLUME_POINTS))
-    covers = np.array([(points >= row[:, None]).all(axis=0) for row in scaled[pool]])
-    chosen, gains, is_open = list[int](), covers.sum(axis=1), np.ones(VOLUME_POINTS, bool)
-    while len(chosen) < count:
-        chosen.append(len(chosen) if len(chosen) < len(extremes) else int(gains.argmax()))
-        gains -= covers[:, covers[chosen[-1]] & is_open].sum(axis=1)
-        is_open &= ~covers[chosen[-1]]
-        gains[chosen[-1]] = -1
-    return pool.take(chosen)
-
-
-def _prune(parts: list[Population]) -> Population:
+def _pruned(parts: list[Population]) -> Population:
     archive = Population.join(parts)
     archive = archive.take(non_dominated(archive.objectives))
-    return archive.take(np.arange(len(archive.genes))[-MAX_ARCHIVE:])
-
-
-@dataclass(frozen=True)
-class Outcome:
-    archive: Population
-    """Feasible and non-dominated among all that was evaluated; empty if nothing was feasible."""
-    last: Population
-    snapshots: dict[int, Floats]
-    """The feasible objectives of some generations."""
+    return archive.take(np.arange(len(archive))[-MAX_ARCHIVE:])
 
 
 def nsga2(
-    evaluate: Evaluate, starts: Floats, settings: Optimization, seed: int, unordered: Indices | None = None
-) -> Outcome:
-    """`starts` join the first generation, which is otherwise random."""
-    count, archive, snapshots = settings.population, list[Population](), {}
+    evaluate: Evaluate,
+    starts: Floats,
+    settings: Optimization,
+    *,
+    seed: int = 0,
+    unordered: Sequence[int] = (),
+    watcher: Watcher = unwatched,
+) -> SearchedFront:
+    """Search for the Pareto front.
+
+    Parameters
+    ----------
+    evaluate
+        From a matrix of genes to objectives and violations.
+    starts
+        Genes that join the first generation, which is otherwise random.
+    settings
+        The population, generations and rates.
+    seed
+        Of every random choice.
+    unordered
+        The genes that stand for categories.
+    watcher
+        Told how far the search is.
+    """
+    count = settings.population
+    breeder = _Breeder(settings, unordered, seed)
     genes = np.vstack([starts, np.random.default_rng(seed).random((count - len(starts), starts.shape[1]))])
     population = Population(genes, *evaluate(genes))
-    with seeded_random(seed):
-        for generation in range(settings.generations + 1):
-            everyone = population
-            if generation:
-                known = {row.tobytes() for row in population.genes}
-                genes = np.empty((0, starts.shape[1]))
-                for _ in range(3):  # copies of a parent would waste an evaluation
-                    children = _offspring(population.genes, settings, np.arange(0) if unordered is None else unordered)
-                    genes = np.vstack([genes, *(row for row in children if row.tobytes() not in known)])[:count]
-                    if len(genes) > 0.8 * count:
-                        break
-                everyone = (
-                    Population.join([population, Population(genes, *evaluate(genes))]) if len(genes) else population
-                )
-            population, rank = _survivors(everyone, count)
-            archive.append(population.take((population.violation <= 0) & (rank == rank[0])))
-            if generation % 100 == 99:
-                archive = [_prune(archive)]
-            if generation % -(-settings.generations // SNAPSHOTS) == 0 or generation == settings.generations:
-                snapshots[generation] = population.objectives[population.violation <= 0]
-    return Outcome(_prune(archive), population, snapshots)
-
-
-def hypervolume(objectives: Floats, best: Floats, worst: Floats) -> float:
-    """With `best` and `worst` scaled to 0 and 1."""
-    if not len(objectives):
-        return 0.0
-    scaled, reference = (objectives - best) / np.maximum(worst - best, 1e-300), np.full(len(best), REFERENCE)
-    if len(best) == 1:
-        return float(max(REFERENCE - scaled.min(), 0))
-    return float(
-        moocore.hypervolume(scaled, ref=reference)
-        if len(best) <= 5
-        else moocore.hv_approx(scaled, ref=reference, nsamples=4096)
-    )
+    archive: list[Population] = []
+    snapshots = {}
+    snapshot_interval = math.ceil(settings.generations / SNAPSHOTS)
+    for generation in range(settings.generations + 1):
+        if generation > 0:
+            genes = breeder.new_genes(population.genes)
+            if len(genes):
+                population = Population.join([population, Population(genes, *evaluate(genes))])
+        population, rank = _survivors(population, count)
+        feasible = population.violation <= 0
+        archive.append(population.take(feasible & (rank == rank[0])))
+        if (generation + 1) % PRUNING_INTERVAL == 0:
+            archive = [_pruned(archive)]
+        if generation % snapshot_interval == 0 or generation == settings.generations:
+            snapshots[generation] = population.objectives[feasible]
+            watcher(generation / settings.generations)
+    return SearchedFront(_pruned(archive), population, snapshots)

@@ -1,32 +1,114 @@
 """Everything that a study's goals call for: the optimum, the response surface and the confirmation runs."""
 
+from functools import partial
+
 import numpy as np
 
-from farina.analysis.optimization import Plan, confirm, optimize
-from farina.analysis.response_surface import fit_surface, surface_tables
+from farina.analysis.confirmation import ConfirmationRun, Confirmed, confirm
+from farina.analysis.factors import Factors
+from farina.analysis.goals import Goals
+from farina.analysis.optimization import Optimizer
+from farina.analysis.optimum import Optimum
+from farina.analysis.response_surface import FittedSurface, fit_surface
+from farina.analysis.surface_statistics import SurfaceAnalysis, analyze_surface, surface_tables
+from farina.errors import FarinaError
 from farina.models.model import Model
+from farina.parallel import Watcher, unwatched
 from farina.records import Floats
+from farina.study import Study
 from farina.tables.problem import Problem
-from farina.tables.writing import Rows
+from farina.tables.samples import Samples
+from farina.tables.writing import Result, ResultTable, filled, tabulate
 
 
-def analyze_process(problem: Problem, model: Model) -> dict[str, Rows]:
-    study, encoding = problem.study, model.encoding
-    plan = Plan.of(study, problem.samples)
-    wanted = bool(study.goals or study.response_surface)
-    fitted = {k: fit_surface(problem, output) for k, output in enumerate(model.outputs) if wanted and not output.levels}
-    surfaces = {k: surface for k, surface in fitted.items() if surface}
-    tables = surface_tables(list(surfaces.values()))
+class ResolvedGoals(Result):
+    """A study's goals, factors and confirmation runs, checked against its table."""
 
-    def by_surface(settings: Floats) -> Floats:
-        columns, values = encoding.columns(settings), np.zeros((len(settings), len(model.outputs)))
-        inputs = np.column_stack([columns[column.name] for column in encoding.inputs])
-        for k in plan.goals.goals:
-            values[:, k] = np.clip(surfaces[k].predict(inputs), model.outputs[k].low, model.outputs[k].high)
-        return values
+    goals: Goals
+    factors: Factors
+    confirmation: list[ConfirmationRun]
 
-    if study.goals:
-        tables |= optimize(plan, model, by_surface if plan.goals.goals.keys() <= surfaces.keys() else None)
-    if study.confirmation:
-        tables["confirmation"] = confirm(model, study.confirmation)
-    return tables
+
+class ProcessAnalysis(Result):
+    optimum: Optimum | None
+    surfaces: list[SurfaceAnalysis]
+    confirmed: list[Confirmed]
+
+    def tables(self) -> dict[str, ResultTable]:
+        tables = surface_tables(self.surfaces)
+        if self.optimum:
+            tables |= self.optimum.tables()
+        return tables | filled(confirmation=tabulate(map(dict, self.confirmed)))
+
+
+def resolve_goals(samples: Samples, study: Study) -> ResolvedGoals:
+    """Check the `goals`, `optimize`, `mixture` and `confirmation` of `study` against `samples`. It needs no model."""
+    inputs = samples.encoding.given
+    try:
+        return ResolvedGoals(
+            confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation],
+            goals=Goals.of(study.goals, samples.outputs, samples.measured),
+            factors=Factors.of(inputs, samples.given, study.optimize, study.mixture),
+        )
+    except FarinaError as error:
+        raise FarinaError(f"In the study's goals, optimize, mixture or confirmation settings, {error}") from None
+
+
+def _fit_surfaces(problem: Problem, study: Study) -> dict[int, FittedSurface]:
+    """By the output's place."""
+    surfaces = {}
+    for k, output in enumerate(problem.outputs):
+        if output.levels:
+            continue
+        if surface := fit_surface(problem, output, settings=study.response_surface, mixture=study.mixture):
+            surfaces[k] = surface
+    return surfaces
+
+
+def _by_surfaces(samples: Samples, surfaces: dict[int, FittedSurface], settings: Floats) -> Floats:
+    columns = samples.encoding.columns(settings)
+    inputs = np.column_stack([columns[column.name] for column in samples.encoding.inputs])
+    values = np.zeros((len(settings), len(samples.outputs)))
+    for k, surface in surfaces.items():
+        values[:, k] = samples.outputs[k].bounded(surface.predict(inputs))
+    return values
+
+
+def analyze_process(
+    problem: Problem, model: Model, wanted: ResolvedGoals, study: Study, *, watcher: Watcher = unwatched
+) -> ProcessAnalysis:
+    """Optimize, fit the response surfaces, and check the confirmation runs.
+
+    Parameters
+    ----------
+    problem
+        The validated table.
+    model
+        The study's final model.
+    wanted
+        From `resolve_goals`.
+    study
+        Gives the search's effort and seed, and the settings of the response surfaces.
+    watcher
+        Told how far the search is.
+    """
+    surfaces = _fit_surfaces(problem, study) if study.has_surfaces else {}
+    optimum = None
+    if wanted.goals.each:
+        optimizer = Optimizer(
+            model=model,
+            samples=problem.samples,
+            goals=wanted.goals,
+            factors=wanted.factors,
+            settings=study.optimize,
+            seed=study.seed,
+        )
+        by_surfaces = None
+        if all(k in surfaces for k in wanted.goals.places):
+            by_surfaces = partial(_by_surfaces, problem.samples, {k: surfaces[k] for k in wanted.goals.places})
+        optimum = optimizer.optimize(by_surfaces, watcher)
+    return ProcessAnalysis(
+        optimum=optimum,
+        surfaces=list(map(analyze_surface, surfaces.values())),
+        confirmed=confirm(model, wanted.confirmation),
+    )

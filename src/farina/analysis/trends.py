@@ -4,23 +4,40 @@ import numpy as np
 
 from farina.analysis.least_squares import least_squares
 from farina.errors import FarinaError
-from farina.metrics import accuracy_factor, finite
-from farina.records import Mask
+from farina.metrics import accuracy_factor
+from farina.records import Positions, Record
 from farina.study import Trend
-from farina.tables.samples import Table
-from farina.tables.writing import Rows
+from farina.tables.samples import Column, Table
 
 
-def trend_groups(table: Table, trend: Trend, name: str) -> list[tuple[str, Mask]]:
+class Polynomial(Record):
+    y: Column
+    level: str
+    """Of the trend's `by`; empty without one."""
+    rows: Positions
+    r2: float | None
+    adjusted_r2: float | None
+    accuracy_factor: float | None
+    coefficients: list[float]
+    """Of the powers of x, from the constant upwards."""
+    error_bars: Column | None
+
+
+class FittedTrend(Record):
+    x: Column
+    by: Column | None
+    degree: int
+    polynomials: list[Polynomial]
+
+
+def _polynomials(table: Table, trend: Trend, name: str) -> list[Polynomial]:
     known = ~np.isnan(table.numbers(trend.x) + table.numbers(name))
-    return [(level, rows & known) for level, rows in table.levels(trend.by)] if trend.by else [("", known)]
-
-
-def fit_trend(table: Table, trend: Trend, name: str) -> Rows:
-    """A row for each level of `by`; `c0`, `c1`, ... multiply the powers of x."""
-    results: Rows = []
-    for level, rows in trend_groups(table, trend, name):
-        x, y = table[trend.x][rows], table[name][rows]
+    groups = table.levels(trend.by) if trend.by else [("", known)]
+    found = []
+    for level, members in groups:
+        rows = np.flatnonzero(members & known)
+        x = table[trend.x][rows]
+        y = table[name][rows]
         if len(np.unique(x)) <= trend.degree:
             where = f" at {trend.by} {level}" if trend.by else ""
             raise FarinaError(
@@ -28,13 +45,34 @@ def fit_trend(table: Table, trend: Trend, name: str) -> Rows:
             )
         fit = least_squares(np.vander(x, trend.degree + 1, increasing=True), y)
         summary = fit.summary()
-        results.append(
-            {"y": table.column(name).name, "x": table.column(trend.x).name, "by": trend.by, "level": level, "n": len(y)}
-            | {
-                "r2": summary["r2"],
-                "adjusted_r2": summary["adjusted_r2"],
-                "accuracy_factor": finite(accuracy_factor(y, y - fit.residuals)),
-            }
-            | {f"c{power}": float(value) for power, value in enumerate(fit.coefficients)}
+        found.append(
+            Polynomial(
+                y=table.column(name),
+                level=level,
+                rows=rows,
+                r2=summary.r2,
+                adjusted_r2=summary.adjusted_r2,
+                accuracy_factor=accuracy_factor(y, y - fit.residuals),
+                coefficients=fit.coefficients.tolist(),
+                error_bars=table.column(trend.sd[name]) if name in trend.sd else None,
+            )
         )
-    return results
+    return found
+
+
+def fit_trend(table: Table, trend: Trend) -> FittedTrend:
+    """Least-squares polynomials.
+
+    Parameters
+    ----------
+    table
+        Holds the columns.
+    trend
+        Which columns, and the degree. There is a polynomial for each `y` and each level of `by`.
+    """
+    return FittedTrend(
+        x=table.column(trend.x),
+        by=table.column(trend.by) if trend.by else None,
+        degree=trend.degree,
+        polynomials=[polynomial for name in trend.y for polynomial in _polynomials(table, trend, name)],
+    )

@@ -10,6 +10,13 @@ from farina.exports.weights import weights_table
 from farina.exports.workbook import excel_workbook
 from farina.models.model import Model
 from farina.records import Floats
+from farina.tables.writing import Result
+
+
+class CalculatorScript(Result):
+    """The JavaScript with which the report's calculator computes."""
+
+    script: str
 
 
 @dataclass(frozen=True)
@@ -21,11 +28,11 @@ class Exports:
     files
         The content of each file, by its path in the study's results, such as ``export/model.py``.
     calculator
-        The JavaScript with which the report's calculator computes.
+        For the report.
     """
 
     files: dict[str, bytes | str]
-    calculator: str
+    calculator: CalculatorScript
 
 
 def export_model(model: Model, network: Model, given: Floats) -> Exports:
@@ -51,7 +58,7 @@ def export_model(model: Model, network: Model, given: Floats) -> Exports:
         "export/equations.txt": printed,
         "export/weights.csv": weights_table(network).csv(),
     }
-    return Exports(files, calculator=javascript(program))
+    return Exports(files, CalculatorScript(script=javascript(program)))
 
 
 def _examples(model: Model, program: Program, given: Floats) -> Floats:

@@ -50,7 +50,7 @@ def _try_out(model: Model) -> None:
     for column, levels in zip(model.encoding.given, model.known_levels, strict=True):
         if levels and not 0 <= min(levels) <= max(levels) < column.width:
             raise ValueError("its categories do not match")
-    model.result_columns(row)
+    model.predictions(row).columns()
 
 
 def load(path: str | PathLike[str]) -> Model:

@@ -1,6 +1,6 @@
 """A fitted model, as stored in model.json, and its predictions."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from farina.models.arithmetic import first_largest
 from farina.models.domain import Domain
 from farina.models.intervals import Margin
 from farina.models.nesting import Nesting
+from farina.models.predictions import Predictions
 from farina.models.steps import Chain, Clip, Join, in_blocks, run
 from farina.records import Floats, Mask, Record
 from farina.tables.samples import Column, Encoding, spans
@@ -65,11 +66,6 @@ class Model(Record):
     nestings: list[Nesting] = []
     domain: Domain | None
     steps: Chain
-
-    @property
-    def is_blend(self) -> bool:
-        """Made by the default search, with its own branch for each output; otherwise it is one network."""
-        return isinstance(self.steps[0], Join)
 
     @property
     def known_levels(self) -> list[list[int] | None]:
@@ -150,30 +146,28 @@ class Model(Record):
             lacking |= is_complete & lacks_feature
         return lacking
 
-    def result_columns(self, given: Floats) -> dict[str, Any]:
-        """What `predict` adds to a table: an array for each column's name."""
+    def predictions(self, given: Floats) -> Predictions:
+        """Values, intervals, probabilities and extrapolation, for each row."""
         blank = self.unpredictable(given)
         responses = self.respond(given)
         decided = self.decide(responses)
         responses[blank] = np.nan
+        decided[blank] = np.nan
         lower, upper = self.interval(responses)
-        columns: dict[str, Any] = {}
-        for k, (output, place) in enumerate(zip(self.outputs, spans(self.outputs), strict=True)):
-            if output.levels is None:
-                ends = (lower[:, place.start], upper[:, place.start]) if self.margins[k] else None
-                columns |= _number_columns(output.name, responses[:, place.start], ends)
-            else:
-                columns |= _class_columns(output.name, output.levels, responses[:, place], decided[:, k], blank)
-        columns["extrapolated"] = blank | (self.excess(given) > 0)
-        return columns
-
-    def result_rows(self, given: Floats) -> list[dict[str, Any]]:
-        """Settings with their predictions, as rows of a table."""
-        columns = {
-            column.name: [column.show(value) for value in given[:, k]] for k, column in enumerate(self.encoding.given)
-        }
-        columns |= {name: values.tolist() for name, values in self.result_columns(given).items()}
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        for place, margin in zip(spans(self.outputs), self.margins, strict=True):
+            if margin is None:
+                lower[:, place] = np.nan
+                upper[:, place] = np.nan
+        return Predictions.model_construct(  # unchecked, which spares a copy of each matrix
+            inputs=self.encoding.given,
+            outputs=self.outputs,
+            given=given,
+            responses=responses,
+            lower=lower,
+            upper=upper,
+            decided=decided,
+            extrapolated=blank | (self.excess(given) > 0),
+        )
 
     def given_in(self, sheet: "Sheet") -> Floats:
         """The model's columns in `sheet`, as a `given` matrix. Another unit or an unseen category is an error."""
@@ -220,23 +214,6 @@ class Model(Record):
         from farina.tables.reading import sheet_of
 
         given = self.given_in(sheet_of(table))
-        results = pd.DataFrame(self.result_columns(given), table.index, copy=False)
+        results = pd.DataFrame(dict(self.predictions(given).columns()), table.index, copy=False)
         passed_through = table.drop(columns=results.columns, errors="ignore")
         return pd.concat([passed_through, results], axis=1)
-
-
-def _number_columns(name: str, predicted: Floats, ends: tuple[Floats, Floats] | None) -> dict[str, Any]:
-    if ends is None:
-        ends = (np.full(len(predicted), np.nan), np.full(len(predicted), np.nan))
-    lower, upper = ends
-    return {f"{name}_predicted": predicted, f"{name}_lower": lower, f"{name}_upper": upper}
-
-
-def _class_columns(name: str, levels: list[str], probabilities: Floats, chosen: Floats, blank: Mask) -> dict[str, Any]:
-    indices = chosen.astype(int) % len(levels)  # a row without probabilities has an index past the end
-    predicted = np.array(levels, object)[indices]
-    predicted[blank] = None
-    columns: dict[str, Any] = {f"{name}_predicted": predicted}
-    for level, probability in zip(levels, probabilities.T, strict=True):
-        columns[f"{name}_p_{level}"] = probability
-    return columns

@@ -1,19 +1,24 @@
-"""`python -m farina.pipeline JOB THREADS [STUDY]` runs one script of the workflow."""
+"""`python -m farina.pipeline RULE THREADS [STUDY [SHARD]]` runs one job of the workflow."""
 
-import gc
 import sys
 
-from farina.errors import describe_failure
-from farina.pipeline.numerics import pin_numerics
+from farina.pipeline.jobs import StudyJobs
 from farina.pipeline.project import Project
-from farina.pipeline.scripts import run_script
+from farina.pipeline.project_jobs import PROJECT_JOBS
+from farina.pipeline.running import run_job, run_project_job
+from farina.pipeline.startup import own_process
+
+
+def main(rule: str, threads: str, study: str | None = None, shard: str = "0") -> None:
+    if study is None:
+        run_project_job(Project(), PROJECT_JOBS[rule])
+        return
+    jobs = StudyJobs(Project(), study)
+    job = jobs.of_stage(rule)[int(shard)]
+    jobs.check_unchanged_before(job)
+    run_job(jobs, job, int(threads))
+
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # imports create many objects and no garbage
-    pin_numerics()
-    try:
-        run_script(Project(), sys.argv[1], int(sys.argv[2]), *sys.argv[3:])
-    except Exception as error:
-        if (message := describe_failure(error)) is None:
-            raise
-        sys.exit(message)
+    with own_process():
+        main(*sys.argv[1:])

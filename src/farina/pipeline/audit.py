@@ -1,130 +1,145 @@
 """Proving that a study's results follow from its table. `results/` is only ever read."""
 
 import json
-import math
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 from farina.errors import FarinaError
-from farina.pipeline.graph import RENDERING, Graph, Receipt
-from farina.pipeline.launch import run_workflow
+from farina.pipeline.agreement import TOLERANCE, nearly_equal
+from farina.pipeline.hashes import Layer
+from farina.pipeline.jobs import Job, StudyJobs
 from farina.pipeline.project import SIMULATION_SOURCE, Project
+from farina.pipeline.receipts import listed_in
+from farina.pipeline.running import Listener, run_study
 from farina.pipeline.versioning import differences_from_lock
+from farina.provenance import Provenance
 
-TOLERANCE = 1e-6
-_NUMBER = re.compile(rb"(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)")
+
+class Outcome(Enum):
+    """What the audit says of one file, and whether that passes."""
+
+    IDENTICAL = ("identical", True)
+    NEARLY_EQUAL = (f"equal within a relative tolerance of {TOLERANCE:g}", True)
+    DIFFERENT = ("different", False)
+    MISSING = ("missing", False)
+    NO_RECEIPT = ("missing or damaged", False)
+    EDITED = ("different from its recorded hash", False)
+    OTHER_SOURCE = ("different from the file that the results were made from", False)
+    OTHER_SETTINGS = ("different from the settings that the results were made with", False)
+    OTHER_SOFTWARE = ("different from the versions in provenance.json; audit with those, or run the study again", False)
+    AS_LOCKED = ("agrees", True)
+    NOT_AS_LOCKED = ("different from dvc.lock; if that is intended, run 'dvc repro'", False)
+    NEWER_THAN_LOCK = ("newer than dvc.lock; 'dvc repro' records it", True)
+
+    def __init__(self, words: str, passes: bool) -> None:
+        self.words = words
+        self.passes = passes
 
 
 @dataclass(frozen=True)
 class Finding:
     subject: str
-    verdict: str
-    passes: bool
+    outcome: Outcome
 
 
-def _listed(graph: Graph, jobs: list[str]) -> list[str]:
-    return sorted(name for job in jobs if (receipt := Receipt.read(graph.receipt(job))) for name in receipt.files)
-
-
-def check_records(graph: Graph) -> Iterator[Finding]:
-    """Every recorded hash against what is on the disk now."""
-    folder, now = graph.project.results(graph.name), graph.provenance
+def _recorded_provenance(study: StudyJobs) -> Provenance:
+    path = study.folder / "provenance.json"
     try:
-        then = dict(json.loads((folder / "provenance.json").read_bytes()))
-    except (OSError, ValueError, TypeError):
+        recorded = json.loads(path.read_bytes())
+        return Provenance(**{**recorded, "files": dict(recorded["files"])})
+    except (OSError, ValueError, TypeError, KeyError):
         raise FarinaError(
-            f"{folder / 'provenance.json'} is missing or damaged. Run the study, or fetch its results with 'dvc pull'."
+            f"{path} is missing or damaged. Run the study, or fetch its results with 'dvc pull'."
         ) from None
-    recorded = then.get("files")
-    for path, digest in now["files"].items():
-        if not isinstance(recorded, dict) or recorded.get(path) != digest:
-            yield Finding(path, "different from the file that the results were made from", False)
-    if then.get("settings") != now["settings"]:
-        yield Finding(
-            str(graph.project.study_file(graph.name)),
-            "different from the settings that the results were made with",
-            False,
-        )
-    if (then.get("code"), then.get("packages")) != (now["code"], now["packages"]):
-        yield Finding(
-            "software",
-            f"different from the versions in {folder / 'provenance.json'}; audit with those, or run the study again",
-            False,
-        )
-    for job in graph.upstream:
-        receipt = Receipt.read(graph.receipt(job))
+
+
+def _check_provenance(study: StudyJobs) -> Iterator[Finding]:
+    then = _recorded_provenance(study)
+    now = study.provenance
+    for path, digest in now.files.items():
+        if then.files.get(path) != digest:
+            yield Finding(path, Outcome.OTHER_SOURCE)
+    if then.settings != now.settings:
+        yield Finding(str(study.project.study_file(study.name)), Outcome.OTHER_SETTINGS)
+    if then.code != now.code or then.packages != now.packages:
+        yield Finding("software", Outcome.OTHER_SOFTWARE)
+
+
+def _check_receipts(study: StudyJobs) -> Iterator[Finding]:
+    for job in study.jobs:
+        receipt = study.receipt(job)
         if receipt is None:
-            yield Finding(str(graph.receipt(job)), "missing or damaged", False)
-        for name in receipt.damaged(graph.results) if receipt else []:
-            yield Finding(
-                f"results/{name}",
-                "different from its recorded hash" if (graph.results / name).exists() else "missing",
-                False,
-            )
-    if locked := differences_from_lock(graph):
-        data, results = locked
-        yield from (
-            Finding(path, "different from dvc.lock; if that is intended, run 'dvc repro'", False) for path in data
-        )
-        # Results that were rebuilt on another machine or after an edit are judged by the recomputation.
-        yield from (Finding(path, "newer than dvc.lock; 'dvc repro' records it", True) for path in results)
-        if not data and not results:
-            yield Finding("dvc.lock", "agrees", True)
+            yield Finding(str(study.receipt_file(job)), Outcome.NO_RECEIPT)
+            continue
+        for name in receipt.damaged(study.results):
+            yield Finding(f"results/{name}", Outcome.EDITED if (study.results / name).exists() else Outcome.MISSING)
 
 
-def _nearly_equal(first: Path, second: Path) -> bool:
-    if first.suffix == ".npy":
-        import numpy as np
-
-        a, b = np.load(first), np.load(second)
-        return a.shape == b.shape and np.allclose(a, b, rtol=TOLERANCE, atol=0, equal_nan=True)
-    one, other = _NUMBER.split(first.read_bytes()), _NUMBER.split(second.read_bytes())
-    numbers = zip(one[1::2], other[1::2], strict=False)
-    return one[::2] == other[::2] and all(
-        math.isclose(float(x), float(y), rel_tol=TOLERANCE, abs_tol=1e-12) for x, y in numbers
-    )
-
-
-def _compare(graph: Graph, fresh: Graph, jobs: list[str], tolerant: bool) -> Iterator[Finding]:
-    for name in sorted({*_listed(graph, jobs), *_listed(fresh, jobs)}):
-        kept, again = graph.results / name, fresh.results / name
-        both = kept.is_file() and again.is_file()
-        if both and kept.read_bytes() == again.read_bytes():
-            yield Finding(f"results/{name}", "identical", True)
-        elif both and tolerant and _nearly_equal(kept, again):
-            yield Finding(f"results/{name}", f"equal within a relative tolerance of {TOLERANCE:g}", True)
-        else:
-            yield Finding(f"results/{name}", "different", False)
+def _check_lock(study: StudyJobs) -> Iterator[Finding]:
+    differences = differences_from_lock(study)
+    if differences is None:
+        return
+    for path in differences.sources:
+        yield Finding(path, Outcome.NOT_AS_LOCKED)
+    # Results that were rebuilt on another machine or after an edit are judged by the recomputation.
+    for path in differences.results:
+        yield Finding(path, Outcome.NEWER_THAN_LOCK)
+    if not differences.sources and not differences.results:
+        yield Finding("dvc.lock", Outcome.AS_LOCKED)
 
 
-def recompute(graph: Graph, cores: int) -> list[Finding]:
+def _outcome(kept: Path, again: Path, is_tolerant: bool) -> Outcome:
+    if not kept.is_file() or not again.is_file():
+        return Outcome.DIFFERENT
+    if kept.read_bytes() == again.read_bytes():
+        return Outcome.IDENTICAL
+    return Outcome.NEARLY_EQUAL if is_tolerant and nearly_equal(kept, again) else Outcome.DIFFERENT
+
+
+def _compare(study: StudyJobs, copy: StudyJobs, jobs: list[Job], is_tolerant: bool) -> list[Finding]:
+    names = listed_in(side.receipt_file(job) for side in (study, copy) for job in jobs)
+    return [
+        Finding(f"results/{name}", _outcome(study.results / name, copy.results / name, is_tolerant))
+        for name in sorted(names)
+    ]
+
+
+def _copy_without_results(study: StudyJobs, scratch: Path) -> StudyJobs:
+    sources = list(study.provenance.files)
+    # Deep enough that a table given as ../../table.csv still lands inside the scratch folder.
+    depth = 1 + max(Path(path).parts.count("..") for path in sources)
+    project = Project(scratch.joinpath(*["project"] * depth))
+    for path in [f"studies/{study.project.study_file(study.name).name}", SIMULATION_SOURCE, *sources]:
+        if not Path(path).is_absolute() and (study.project.root / path).exists():
+            project.write(project.root / path, (study.project.root / path).read_bytes())
+    return StudyJobs(project, study.name)
+
+
+def recompute(study: StudyJobs, cores: int, listener: Listener | None = None) -> list[Finding]:
+    rendering = [job for job in study.jobs if job.stage.layer is Layer.RENDERING]
+    computing = [job for job in study.jobs if job not in rendering]
     with tempfile.TemporaryDirectory(prefix="farina-audit-") as scratch:
-        # Deep enough that a table given as ../../table.csv still lands inside the scratch folder.
-        depth = max(Path(path).parts.count("..") for path in graph.provenance["files"])
-        fresh = Graph(Project(Path(scratch, *["project"] * (depth + 1))), graph.name)
-        for path in [
-            f"studies/{graph.project.study_file(graph.name).name}",
-            SIMULATION_SOURCE,
-            *graph.provenance["files"],
-        ]:
-            if not Path(path).is_absolute() and (graph.project.root / path).exists():
-                fresh.project.write(fresh.project.root / path, (graph.project.root / path).read_bytes())
-        run_workflow(fresh, cores)
-        findings = list(_compare(graph, fresh, [job for job in graph.upstream if job not in RENDERING], tolerant=True))
-        if all(f.passes for f in findings) and any(f.verdict != "identical" for f in findings):
+        copy = _copy_without_results(study, Path(scratch))
+        run_study(copy, cores, listener)
+        findings = _compare(study, copy, computing, is_tolerant=True)
+        outcomes = {finding.outcome for finding in findings}
+        if Outcome.NEARLY_EQUAL in outcomes and Outcome.DIFFERENT not in outcomes:
             # Pictures and workbooks have no tolerance, so they are drawn again from the recorded numbers.
-            shutil.copytree(graph.project.results(graph.name), fresh.project.results(graph.name), dirs_exist_ok=True)
-            shutil.copy(graph.results / f"{graph.name}.metrics.json", fresh.results)
-            for job in RENDERING:
-                fresh.receipt(job).unlink()
-            run_workflow(fresh, cores)
-        return findings + list(_compare(graph, fresh, list(RENDERING), tolerant=False))
+            shutil.copytree(study.folder, copy.folder, dirs_exist_ok=True)
+            shutil.copy(study.results / f"{study.name}.metrics.json", copy.results)
+            for job in rendering:
+                copy.receipt_file(job).unlink()
+            run_study(copy, cores, listener)
+        return findings + _compare(study, copy, rendering, is_tolerant=False)
 
 
-def audit(graph: Graph, cores: int) -> list[Finding]:
-    findings = list(check_records(graph))
-    return findings + recompute(graph, cores) if all(finding.passes for finding in findings) else findings
+def audit(study: StudyJobs, cores: int, listener: Listener | None = None) -> list[Finding]:
+    """Every recorded hash against what is on the disk now and, if those hold, the results against a new run."""
+    findings = [*_check_provenance(study), *_check_receipts(study), *_check_lock(study)]
+    if all(finding.outcome.passes for finding in findings):
+        findings += recompute(study, cores, listener)
+    return findings

@@ -1,176 +1,177 @@
-"""One job of one study: what it reads, and how its files reach the disk together with their receipt."""
+"""The jobs of one study, and which of them have to run.
 
-import contextlib
-import hashlib
-import io
-import json
-import shutil
-import sys
-import time
+Modification times are never trusted. A job's key is a hash of its settings, its code and the content of its inputs.
+It is fresh if its receipt holds that key, and the files that the receipt lists have their recorded hashes.
+"""
+
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
-
-import numpy as np
-from pydantic import ConfigDict, TypeAdapter
 
 from farina.errors import FarinaError
-from farina.pipeline.graph import Graph, Receipt
-from farina.pipeline.project import Project
-from farina.tables.problem import Problem, Roles
-from farina.tables.samples import Table
-from farina.tables.splitting import Splits
-from farina.tables.writing import Rows, csv_text
-
-if TYPE_CHECKING:
-    from farina.search.outcomes import Selection
-
-Stored = TypeVar("Stored")
-_TABLE_JOBS = (
-    "describe_table",
-    "normalize_inputs",
-    "select_model",
-    "evaluate_models",
-    "rank_inputs",
-    "optimize_process",
-)
-
-
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    is_record = hasattr(kind, "model_config")
-    return TypeAdapter(kind) if is_record else TypeAdapter(kind, config=ConfigDict(ser_json_inf_nan="constants"))
-
-
-def _pretty(value: Any) -> bytes:
-    return (json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
-
-
-def commit(
-    project: Project, folder: Path, files: dict[str, bytes], receipt: Path, key: str, outdated: list[Path]
-) -> None:
-    """Write `files`, remove what the `outdated` receipts list besides, and write the receipt last."""
-    for old in filter(None, map(Receipt.read, outdated)):
-        for name in old.files.keys() - files.keys():
-            (folder / name).unlink(missing_ok=True)
-            with contextlib.suppress(OSError):
-                for parent in Path(name).parents[:-2]:
-                    (folder / parent).rmdir()
-    for path in set(outdated) - {receipt}:
-        path.unlink(missing_ok=True)
-    for name, content in files.items():
-        project.write(folder / name, content)
-    project.write(
-        receipt, Receipt(key, {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}).text()
-    )
-
-
-class Job:
-    """Nothing is written until `finish`, so a job that fails leaves earlier results whole."""
-
-    def __init__(self, graph: Graph, name: str, threads: int) -> None:
-        self.graph, self.name, self.threads, self.study = graph, name, threads, graph.study
-        self.shard = int(name.partition("-")[2] or 0)
-        self.files: dict[str, bytes] = {}
-        self._reported = time.monotonic()
-        self.key, self.journals = graph.keys[name], graph.project.state(graph.name) / name
-        for before in graph.upstream[name]:
-            receipt = Receipt.read(graph.receipt(before))
-            if receipt is None or receipt.key != graph.keys[before]:
-                raise FarinaError(
-                    f"The study '{graph.name}', its table or the software changed during the run. Run it again."
-                )
-
-    @property
-    def whole(self) -> "Part":
-        return Part(self, "")
-
-    @cached_property
-    def repeats(self) -> list["Part"]:
-        return [Part(self, folder) for folder in self.whole.read("work/parts.json", list[str])]
-
-    @property
-    def parts(self) -> list["Part"]:
-        """What gets modelled: the parts of a repeated study, or else the whole."""
-        return self.repeats or [self.whole]
-
-    def write_beside(self, suffix: str, value: Any) -> None:
-        """A JSON file next to the study's folder, where Git can keep it while DVC keeps the folder."""
-        self.files[f"{self.graph.name}.{suffix}"] = _pretty(value)
-
-    def progress(self, share: float) -> None:
-        if time.monotonic() - self._reported > 1:
-            self._reported = time.monotonic()
-            print(f"{share:.0%}", file=sys.stderr, flush=True)
-
-    def finish(self) -> None:
-        own = self.graph.receipt(self.name)
-        # The last job clears away what jobs that the study no longer has once left.
-        strays = [
-            path
-            for path in own.parent.glob("*.json")
-            if self.name == "write_report" and path.stem not in self.graph.upstream
-        ]
-        commit(self.graph.project, self.graph.results, self.files, own, self.key, [own, *strays])
-        shutil.rmtree(self.journals, ignore_errors=True)
+from farina.pipeline.hashes import code_hash, file_hash, package_versions, script_hashes, software_hash, value_hash
+from farina.pipeline.project import SIMULATED, Project, safe_name
+from farina.pipeline.receipts import Receipt
+from farina.pipeline.stage import Stage
+from farina.pipeline.stages import STAGES, WRITE_REPORT
+from farina.provenance import Provenance
+from farina.study import Study
+from farina.study_file import load_study
 
 
 @dataclass(frozen=True)
-class Part:
-    """A folder of results, as one job sees it."""
+class Job:
+    """A stage, or one shard of it."""
 
-    job: Job
-    folder: str
+    stage: Stage
+    shard: int = 0
+    shards: int = 1
 
-    def path(self, name: str) -> Path:
-        return self.job.graph.project.results(self.job.graph.name) / self.folder / name
+    @property
+    def name(self) -> str:
+        return f"{self.stage.name}-{self.shard}" if self.stage.shards else self.stage.name
 
-    def read(self, name: str, kind: type[Stored]) -> Stored:
-        value: Stored = _adapter(kind).validate_json(self.path(name).read_bytes())
-        return value
+    @property
+    def output(self) -> str:
+        """Its main file, by its path in the study's folder."""
+        if self.stage.gives is None:
+            return self.stage.publishes[0]
+        return "work/" + self.stage.gives.name.format(shard=self.shard)
 
-    def write(self, name: str, content: bytes | str) -> None:
-        place = self.path(name).relative_to(self.job.graph.results).as_posix()
-        self.job.files[place] = content.encode() if isinstance(content, str) else content
 
-    def store(self, name: str, value: Any, kind: Any = None) -> None:
-        self.write(name, _adapter(kind or type(value)).dump_json(value) + b"\n")
+class StudyJobs:
+    """The study file and its sources are read once, so each run makes a new one of these."""
 
-    def write_json(self, name: str, value: Any) -> None:
-        self.write(name, _pretty(value))
+    def __init__(self, project: Project, name: str) -> None:
+        self.project = project
+        self.name = name
+        self.study: Study = load_study(project.study_file(name))
 
-    def write_tables(
-        self, tables: dict[str, Rows], for_report: dict[str, Rows] | None = None, header: list[str] | None = None
-    ) -> None:
-        """As CSV for people, and with their types for the report. `header` heads a table without rows."""
-        for name, rows in tables.items():
-            self.write(f"tables/{name}.csv", csv_text(rows, [] if rows else header or []))
-        self.write(f"work/{self.job.name}.tables.json", json.dumps(tables | (for_report or {})) + "\n")
+    @property
+    def results(self) -> Path:
+        """Receipts list files from here, because the metrics that Git keeps lie beside a study's folder."""
+        return self.project.results("")
 
-    def tables(self) -> dict[str, Rows]:
-        paths = [self.path(f"work/{job}.tables.json") for job in _TABLE_JOBS if job in self.job.graph.upstream]
-        return {name: rows for path in paths if path.exists() for name, rows in json.loads(path.read_bytes()).items()}
+    @property
+    def folder(self) -> Path:
+        return self.project.results(self.name)
 
-    def journal(self, fit: int) -> Path:
-        """Where a search notes its progress, so that it can resume after a kill."""
-        return self.job.journals / f"{self.job.key[:16]}-{self.folder}-{fit}.jsonl"
+    @property
+    def is_simulated_here(self) -> bool:
+        return self.study.table.startswith(f"{SIMULATED}/")
 
-    def store_problem(self, problem: Problem) -> None:
-        values = io.BytesIO()
-        np.save(values, np.ascontiguousarray(problem.table.values))
-        self.write("work/values.npy", values.getvalue())
-        self.store("work/roles.json", problem.roles)
+    @property
+    def table_bytes(self) -> int:
+        """0 for a simulated table, so that the jobs are the same before and after it is made."""
+        table = self.project.root / self.study.table
+        return table.stat().st_size if table.is_file() and not self.is_simulated_here else 0
+
+    def require_sources(self) -> None:
+        sources = {"table": self.study.table, "network": self.study.network}
+        if self.is_simulated_here:
+            del sources["table"]
+        for setting, path in sources.items():
+            if path is not None and not (self.project.root / path).is_file():
+                raise FarinaError(
+                    f"{self.project.study_file(self.name)}: its {setting} '{path}' does not exist. Give the path from "
+                    "the folder that holds studies/, or fetch the file with 'dvc pull'."
+                )
 
     @cached_property
-    def problem(self) -> Problem:
-        roles = self.read("work/roles.json", Roles)
-        return Problem(self.job.study, roles, Table(roles.columns, np.load(self.path("work/values.npy")), roles.rows))
+    def jobs(self) -> list[Job]:
+        """Each after those that it reads from."""
+        jobs = []
+        for stage in STAGES.values():
+            if stage.applies(self.study):
+                shards = stage.shards(self.study, self.table_bytes) if stage.shards else 1
+                jobs += [Job(stage, shard, shards) for shard in range(shards)]
+        return jobs
+
+    def of_stage(self, name: str) -> list[Job]:
+        return [job for job in self.jobs if job.stage.name == name]
+
+    def before(self, job: Job) -> list[Job]:
+        return [other for other in self.jobs if other.stage.gives in job.stage.takes]
 
     @cached_property
-    def splits(self) -> Splits:
-        return self.read("work/splits.json", Splits)
+    def provenance(self) -> Provenance:
+        paths = filter(None, [self.study.table, self.study.network])
+        return Provenance(
+            files={path: file_hash(self.project.root / path) for path in paths},
+            settings=value_hash(self.study.model_dump(mode="json")),
+            code=code_hash(),
+            packages=package_versions(),
+            seed=self.study.seed,
+        )
 
-    def selection(self, fit: int = -1) -> "Selection":
-        from farina.search.outcomes import Selection
+    def receipt_file(self, job: Job) -> Path:
+        return self.folder / "work" / "receipts" / f"{job.name}.json"
 
-        return self.read(f"work/selection-{fit % len(self.splits.fits)}.json", Selection)
+    def receipt(self, job: Job) -> Receipt | None:
+        return Receipt.read(self.receipt_file(job))
+
+    def _output_hash(self, job: Job) -> str | None:
+        receipt = self.receipt(job)
+        return receipt.files.get(f"{self.name}/{job.output}") if receipt else None
+
+    def key(self, job: Job) -> str:
+        stage = job.stage
+        sources = filter(None, (getattr(self.study, setting) for setting in stage.sources))
+        return value_hash(
+            {
+                "job": [job.name, job.shards],
+                "settings": stage.values_in(self.study),
+                "sources": [self.provenance.files[path] for path in sources],
+                "inputs": [self._output_hash(other) for other in self.before(job)],
+                "software": software_hash(stage.layer),
+                # The report prints the hash of all code.
+                "script": self.provenance.code if stage is WRITE_REPORT else script_hashes()[f"{stage.name}.py"],
+            }
+        )
+
+    def has_current_receipt(self, job: Job) -> bool:
+        """Quicker than `is_fresh`, since it does not look at the job's files."""
+        receipt = self.receipt(job)
+        return receipt is not None and receipt.key == self.key(job)
+
+    def is_fresh(self, job: Job) -> bool:
+        """Given the files of the jobs before it as they are now."""
+        receipt = self.receipt(job)
+        return receipt is not None and receipt.holds(self.key(job), self.results)
+
+    def stale(self) -> list[Job]:
+        """The jobs that are not fresh, and all that follow from them."""
+        stale: list[Job] = []
+        for job in self.jobs:
+            if any(other in stale for other in self.before(job)) or not self.is_fresh(job):
+                stale.append(job)
+        return stale
+
+    def check_unchanged_before(self, job: Job) -> None:
+        """For a job in a process of its own, which may have been planned before an edit."""
+        needed = [job]
+        for other in reversed(self.jobs):
+            if any(other in self.before(later) for later in needed):
+                needed.append(other)
+                if not self.has_current_receipt(other):
+                    raise FarinaError(
+                        f"The study '{self.name}', its table or the software changed during the run. Run it again."
+                    )
+
+
+def open_study(file: Path, replace: bool = False) -> StudyJobs:
+    """A study file that lies outside a folder studies/ is first copied into the current folder's."""
+    if not file.is_file():
+        raise FarinaError(f"{file}: there is no such file. Check the name and the folder.")
+    for folder in (file.parent, file.absolute().parent):
+        if folder.name == "studies":
+            return StudyJobs(Project(folder.parent), file.stem)
+    load_study(file)
+    project = Project()
+    target = project.root / "studies" / f"{safe_name(file.stem)}.yaml"
+    if target.exists() and file_hash(target) != file_hash(file) and not replace:
+        raise FarinaError(
+            f"{target} already exists and is a different study. Rename yours, or pass --force to replace it."
+        )
+    project.write(target, file.read_bytes())
+    return StudyJobs(project, target.stem)

@@ -13,7 +13,9 @@ from farina.errors import FarinaError, suggestion
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # An editable install leaves a frozen copy of the workflow behind, so a checkout's live one comes first.
-WORKFLOW = PACKAGE.parent.parent if (PACKAGE.parent.parent / "rules" / "common.smk").exists() else PACKAGE / "_workflow"
+CHECKOUT = PACKAGE.parent.parent
+WORKFLOW = CHECKOUT if (CHECKOUT / "rules" / "common.smk").exists() else PACKAGE / "_workflow"
+SCRIPTS = WORKFLOW / "workflow" / "scripts"
 SIMULATED = "data/raw/simulated"
 SIMULATION_SOURCE = "data/raw/grain_species.csv"
 _UNSAFE = re.compile(r"[^\w .()+,\u0300-\u036f-]|^[ .-]|[ .]$")
@@ -44,25 +46,29 @@ class Project:
 
     def study_file(self, name: str) -> Path:
         for suffix in (".yaml", ".yml"):
-            if (path := self.root / "studies" / f"{name}{suffix}").is_file():
-                if name != safe_name(name):
-                    raise FarinaError(
-                        f"{path}: rename it to '{safe_name(name)}{suffix}'; its name holds a special character."
-                    )
-                return path
-        hint = (
-            suggestion(name, self.study_names())
-            if self.study_names()
-            else "Start one with 'farina run TABLE -y OUTPUT'."
-        )
+            path = self.root / "studies" / f"{name}{suffix}"
+            if not path.is_file():
+                continue
+            if name != safe_name(name):
+                raise FarinaError(
+                    f"{path}: rename it to '{safe_name(name)}{suffix}'; its name holds a special character."
+                )
+            return path
+        names = self.study_names()
+        hint = suggestion(name, names) if names else "Start one with 'farina run TABLE -y OUTPUT'."
         raise FarinaError(f"There is no study '{name}' in {self.root / 'studies'}. {hint}")
 
     def results(self, name: str) -> Path:
         return self.root / "results" / name
 
+    def summary(self, name: str) -> str:
+        """Empty for a study that has no report yet."""
+        path = self.results(name) / "summary.txt"
+        return path.read_text("utf-8") if path.exists() else ""
+
     def headline(self, name: str) -> str:
-        summary = self.results(name) / "summary.txt"
-        return f"{summary.read_text('utf-8')}Report: {self.results(name) / 'report.html'}\n" if summary.exists() else ""
+        summary = self.summary(name)
+        return f"{summary}Report: {self.results(name) / 'report.html'}\n" if summary else ""
 
     def logs(self, name: str) -> Path:
         return self.root / "logs" / name

@@ -1,18 +1,20 @@
 """DVC's side of a project: `farina init`, a dvc.yaml that follows studies/, and the check of dvc.lock."""
 
+import contextlib
 import hashlib
 import json
 import shutil
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from farina.errors import FarinaError
-from farina.pipeline.graph import Graph
-from farina.pipeline.project import PACKAGE, SIMULATED, SIMULATION_SOURCE, WORKFLOW, Project
-from farina.pipeline.provenance import code_hash, file_hash, package_versions, value_hash
+from farina.pipeline.hashes import code_hash, file_hash, package_versions, value_hash
+from farina.pipeline.jobs import StudyJobs
+from farina.pipeline.project import CHECKOUT, SIMULATED, SIMULATION_SOURCE, WORKFLOW, Project
 
 GENERATED = "# Written by Farina from studies/ after each run. Delete this line to keep your own edits.\n"
 _SNAKEFILE = """# Runs every study in studies/ with the workflow of the installed Farina: snakemake --cores 8
@@ -36,47 +38,56 @@ def _kept(path: str, **flags: bool) -> dict[str, Any]:
     return {path: {"persist": True, **flags}}
 
 
-def dvc_pipeline(project: Project) -> str:
-    graphs = []
+def _readable_studies(project: Project) -> list[StudyJobs]:
+    studies = []
     for name in project.study_names():
-        try:
-            (graph := Graph(project, name)).study  # noqa: B018
-        except FarinaError:  # its own run will say what is wrong
-            continue
-        graphs.append(graph)
-    is_checkout = project.root.resolve() == PACKAGE.parent.parent or (project.root / _CODE[0]).is_dir()
-    # Outside a checkout there is no source to depend on, so the installed software is named in the command.
-    software = "" if is_checkout else f" software={value_hash([code_hash(), package_versions()])[:12]}"
-    stages: dict[str, Any] = {}
-    if any(graph.is_simulated_here for graph in graphs):
-        script = ["workflow/scripts/simulate_tables.py", SIMULATION_SOURCE] * is_checkout
-        stages["simulate"] = {
-            "cmd": "snakemake --cores 1 simulate_tables",
-            "deps": script or ["Snakefile"],
-            "outs": [_kept(SIMULATED)],
+        with contextlib.suppress(FarinaError):  # its own run will say what is wrong
+            studies.append(StudyJobs(project, name))
+    return studies
+
+
+def _simulation_stage(is_checkout: bool) -> dict[str, Any]:
+    sources = ["workflow/scripts/simulate_tables.py", SIMULATION_SOURCE] if is_checkout else ["Snakefile"]
+    return {"cmd": "snakemake --cores 1 simulate_tables", "deps": sources, "outs": [_kept(SIMULATED)]}
+
+
+def _study_stages(studies: list[StudyJobs], is_checkout: bool) -> dict[str, Any]:
+    command = "snakemake --cores all --config \"study='${key}'\""
+    dependencies = ["${item.table}", "${item.also}"]
+    if is_checkout:
+        dependencies += _CODE
+    else:  # there is no source to depend on, so the installed software is named in the command
+        command += f" software={value_hash([code_hash(), package_versions()])[:12]}"
+    items = {
+        jobs.name: {
+            "study": jobs.project.study_file(jobs.name).name,
+            "table": jobs.study.table,
+            "also": jobs.study.network or "Snakefile",
         }
-    files = {
-        graph.name: {
-            "study": project.study_file(graph.name).name,
-            "table": graph.study.table,
-            "also": graph.study.network or "Snakefile",
-        }
-        for graph in graphs
+        for jobs in studies
     }
-    stages["study"] = {
-        "foreach": files,
-        "do": {
-            "cmd": f"snakemake --cores all --config \"study='${{key}}'\"{software}",
-            "deps": ["${item.table}", "${item.also}", *_CODE * is_checkout],
-            "params": [{"studies/${item.study}": None}],
-            "outs": [_kept("results/${key}")],
-            "metrics": [_kept("results/${key}.metrics.json", cache=False)],
-        },
+    stage = {
+        "cmd": command,
+        "deps": dependencies,
+        "params": [{"studies/${item.study}": None}],
+        "outs": [_kept("results/${key}")],
+        "metrics": [_kept("results/${key}.metrics.json", cache=False)],
     }
-    parity = {"template": "scatter", "x": "measured", "y": "predicted"}
-    plots = [
-        {f"results/{graph.name}/tables/predictions.csv": dict(parity)} for graph in graphs if not graph.study.repeat
-    ]
+    return {"foreach": items, "do": stage}
+
+
+def _parity_plot(study: str) -> dict[str, Any]:
+    return {f"results/{study}/tables/predictions.csv": {"template": "scatter", "x": "measured", "y": "predicted"}}
+
+
+def dvc_pipeline(project: Project) -> str:
+    studies = _readable_studies(project)
+    is_checkout = project.root.resolve() == CHECKOUT or (project.root / _CODE[0]).is_dir()
+    stages = {}
+    if any(jobs.is_simulated_here for jobs in studies):
+        stages["simulate"] = _simulation_stage(is_checkout)
+    stages["study"] = _study_stages(studies, is_checkout)
+    plots = [_parity_plot(jobs.name) for jobs in studies if not jobs.study.repeat]
     return GENERATED + yaml.safe_dump(
         {"stages": stages, "plots": plots}, sort_keys=False, allow_unicode=True, width=120
     )
@@ -84,41 +95,43 @@ def dvc_pipeline(project: Project) -> str:
 
 def refresh_dvc_pipeline(project: Project) -> None:
     path = project.root / "dvc.yaml"
-    if (
-        path.exists()
-        and (old := path.read_text("utf-8")).startswith(GENERATED)
-        and old != (new := dvc_pipeline(project))
-    ):
+    old = path.read_text("utf-8") if path.exists() else ""
+    if not old.startswith(GENERATED):
+        return
+    new = dvc_pipeline(project)
+    if new != old:
         project.write(path, new)
+
+
+def _ignore_bookkeeping(project: Project) -> None:
+    path = project.root / ".gitignore"
+    present = path.read_bytes().splitlines() if path.exists() else []
+    if missing := [line.encode() for line in _IGNORED if line.encode() not in present]:
+        project.write(path, b"\n".join([*present, *missing, b""]))
+
+
+def _git_succeeds(project: Project, *arguments: str) -> bool:
+    return subprocess.run(["git", *arguments], cwd=project.root, capture_output=True, check=False).returncode == 0
 
 
 def initialize(project: Project) -> list[str]:
     """Add what is missing and leave what exists. Returns what was added."""
-    root = project.root
     files = {
         "Snakefile": _SNAKEFILE,
         "dvc.yaml": dvc_pipeline(project),
         ".dvc/config": _DVC_CONFIG,
         ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
     }
-    files |= {
-        path.relative_to(WORKFLOW).as_posix(): path.read_text() for path in sorted(WORKFLOW.glob("profiles/*/*.yaml"))
-    }
-    added = [name for name in files if not (root / name).exists()]
+    for path in sorted(WORKFLOW.glob("profiles/*/*.yaml")):
+        files[path.relative_to(WORKFLOW).as_posix()] = path.read_text("utf-8")
+    added = [name for name in files if not (project.root / name).exists()]
     for name in added:
-        project.write(root / name, files[name])
+        project.write(project.root / name, files[name])
     refresh_dvc_pipeline(project)
     for folder in ("studies", "data/raw"):
-        (root / folder).mkdir(parents=True, exist_ok=True)
-    ignore = root / ".gitignore"
-    present = ignore.read_bytes().splitlines() if ignore.exists() else []
-    if missing := [line.encode() for line in _IGNORED if line.encode() not in present]:
-        project.write(ignore, b"\n".join([*present, *missing, b""]))
-    if (
-        shutil.which("git")
-        and subprocess.run(["git", "rev-parse"], cwd=root, capture_output=True, check=False).returncode
-    ):
-        subprocess.run(["git", "init", "--quiet"], cwd=root, capture_output=True, check=False)
+        (project.root / folder).mkdir(parents=True, exist_ok=True)
+    _ignore_bookkeeping(project)
+    if shutil.which("git") and not _git_succeeds(project, "rev-parse") and _git_succeeds(project, "init", "--quiet"):
         added.append("a Git repository, which DVC needs")
     return added
 
@@ -131,18 +144,29 @@ def _dvc_hash(path: Path) -> str | None:
     return hashlib.md5(json.dumps(entries, sort_keys=True).encode(), usedforsecurity=False).hexdigest() + ".dir"
 
 
-def differences_from_lock(graph: Graph) -> tuple[list[str], list[str]] | None:
-    """The data files, and the results, that are not as dvc.lock records them. None if it lacks the study."""
-    path = graph.project.root / "dvc.lock"
+@dataclass(frozen=True)
+class LockDifferences:
+    """The paths that are not as dvc.lock records them."""
+
+    sources: list[str]
+    results: list[str]
+
+
+def differences_from_lock(study: StudyJobs) -> LockDifferences | None:
+    """None if there is no dvc.lock, or if it lacks the study."""
+    root = study.project.root
+    path = root / "dvc.lock"
+    if not path.exists():
+        return None
+
+    def changed(entries: list[dict[str, str]]) -> list[str]:
+        return [entry["path"] for entry in entries if _dvc_hash(root / entry["path"]) != entry["md5"]]
+
     try:
-        stage = yaml.safe_load(path.read_bytes())["stages"].get(f"study@{graph.name}") if path.exists() else None
+        stage = yaml.safe_load(path.read_bytes())["stages"].get(f"study@{study.name}")
         if stage is None:
             return None
-        data = [entry for entry in stage["deps"] if entry["path"] in graph.provenance["files"]]
-        changed = [
-            [e["path"] for e in entries if _dvc_hash(graph.project.root / e["path"]) != e["md5"]]
-            for entries in (data, stage["outs"])
-        ]
+        sources = [entry for entry in stage["deps"] if entry["path"] in study.provenance.files]
+        return LockDifferences(changed(sources), changed(stage["outs"]))
     except (yaml.YAMLError, KeyError, TypeError, AttributeError):
         raise FarinaError(f"{path} is damaged. Restore it from Git, or write it again with 'dvc repro'.") from None
-    return changed[0], changed[1]

@@ -1,63 +1,19 @@
 """A report as plain blocks, from which both the page and the Word file are made."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from farina.tables.writing import Rows
+from farina.report.numbers import number
 
 MAX_ROWS = 150
-
-
-def number(value: Any, digits: int = 3) -> str:
-    """To `digits` significant digits, but never rounding away a whole part."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}"
-    if not math.isfinite(value):
-        return "–"
-    if value == 0:
-        return "0"
-    if not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.{digits - 1}e}".replace("-", "−")
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}".replace("-", "−")
-
-
-def setting(value: Any) -> str:
-    """Four digits without trailing zeros, as one would dial it in."""
-    text = number(value, 4)
-    return text.rstrip("0").rstrip(".") if isinstance(value, float) and "." in text and "e" not in text else text
-
-
-def fraction(value: float | None) -> str:
-    """For R² and the like, which must not round up to a perfect 1."""
-    if value is None:
-        return ""
-    return f"{value:z.{4 if 0.999 < value < 1 else 3}f}".replace("-", "−") if abs(value) < 100 else number(value)
-
-
-def p_value(p: float | None) -> str:
-    return "" if p is None or math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}"
-
-
-def joined(names: Sequence[str], limit: int = 8) -> str:
-    names = [*names[:limit], f"{len(names) - limit} more"] if len(names) > limit + 1 else list(names)
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+Row = TypeVar("Row")
 
 
 @dataclass(eq=False)
 class Text:
     text: str
-    kind: str = "paragraph"
-    """Or 'heading', or 'code'."""
+    kind: Literal["paragraph", "heading", "code"] = "paragraph"
 
 
 @dataclass(eq=False)
@@ -98,10 +54,18 @@ class Folded:
     blocks: list["Block"]
 
 
+@dataclass(frozen=True)
+class InputField:
+    label: str
+    value: float
+    levels: dict[str, int]
+    """Each category's code; empty for a number."""
+
+
 @dataclass(eq=False)
 class Calculator:
     kind: ClassVar = "calculator"
-    fields: list[dict[str, Any]]
+    fields: list[InputField]
     script: str
 
 
@@ -121,7 +85,10 @@ class Section:
         return self.title.lower().replace(" ", "-")
 
     def flat(self) -> list[Block]:
-        return [inner for block in self.blocks for inner in (block.blocks if isinstance(block, Folded) else [block])]
+        blocks: list[Block] = []
+        for block in self.blocks:
+            blocks += block.blocks if isinstance(block, Folded) else [block]
+        return blocks
 
 
 @dataclass
@@ -135,25 +102,37 @@ class Document:
         return [block for section in self.sections for block in section.flat()]
 
     def labels(self) -> dict[Block, str]:
-        return {
-            block: f"{kind.kind.capitalize()} {count}"
-            for kind in (TextTable, Figure)
-            for count, block in enumerate((block for block in self.blocks() if isinstance(block, kind)), 1)
-        }
+        """'Table 1', 'Figure 1' and so on."""
+        labels: dict[Block, str] = {}
+        for word, kind in (("Table", TextTable), ("Figure", Figure)):
+            alike = [block for block in self.blocks() if isinstance(block, kind)]
+            labels |= {block: f"{word} {count}" for count, block in enumerate(alike, 1)}
+        return labels
 
 
-def table(caption: str, rows: Rows, columns: Mapping[str, Any]) -> TextTable:
-    """`columns` maps a key to its heading, or to that and its formatter. Columns that no row fills are left out."""
+@dataclass(frozen=True)
+class TableColumn(Generic[Row]):
+    heading: str
+    value: Callable[[Row], Any]
+    show: Callable[[Any], str] = number
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def table(caption: str, rows: Sequence[Row], columns: Sequence[TableColumn[Row]]) -> TextTable:
+    """Columns that no row fills are left out."""
     if len(rows) > MAX_ROWS:
-        caption, rows = (
-            f"{caption} The first {MAX_ROWS} of {len(rows):,} rows; tables/ holds them all.",
-            rows[:MAX_ROWS],
-        )
-    specs = {key: (spec, number) if isinstance(spec, str) else spec for key, spec in columns.items()}
-    specs = {key: spec for key, spec in specs.items() if any(row.get(key) not in (None, "") for row in rows)}
-    cells = [["" if row.get(key) is None else show(row[key]) for key, (_, show) in specs.items()] for row in rows]
-    numeric = [
-        any(isinstance(row.get(key), int | float) and not isinstance(row.get(key), bool) for row in rows)
-        for key in specs
-    ]
-    return TextTable(caption, [heading for heading, _ in specs.values()], cells, numeric)
+        caption += f" The first {MAX_ROWS} of {len(rows):,} rows; tables/ holds them all."
+        rows = rows[:MAX_ROWS]
+    result = TextTable(caption, header=[], rows=[[] for _ in rows], numeric=[])
+    for column in columns:
+        values = [column.value(row) for row in rows]
+        if all(value is None or value == "" for value in values):
+            continue
+        result.header.append(column.heading)
+        result.numeric.append(any(map(_is_number, values)))
+        for cells, value in zip(result.rows, values, strict=True):
+            cells.append("" if value is None else column.show(value))
+    return result

@@ -1,174 +1,168 @@
 """The answers on a report's first screen, in plain words."""
 
-from typing import Any
+from collections import defaultdict
 
-from farina.report.document import fraction, joined, number, p_value, percent, setting
-from farina.report.results import Results, model_name
-from farina.search.evaluation import REGRESSIONS
-from farina.tables.names import find_name
+import numpy as np
+
+from farina.analysis.optimum import Obstacles, Optimum
+from farina.analysis.process import ProcessAnalysis
+from farina.analysis.sensitivity import Sensitivity
+from farina.metrics import ClassMetrics
+from farina.records import Floats
+from farina.report.numbers import fraction, joined, number, p_statement, percent, setting, with_unit
+from farina.report.results import PartResults
+from farina.report.verdicts import Verdict, best_regression, is_uninformative, model_name, verdict
+from farina.search.baselines import MEAN
+from farina.search.evaluation import Evaluation, OutputEvaluation
+from farina.search.history import Contender
 from farina.tables.samples import Column
 
-SIGNIFICANT = 0.05
 _QUALITIES = {0.95: "very well", 0.8: "well", 0.4: "roughly", 0.0: "poorly"}  # by R²
+MOST_NAMED_FACTORS = 20
 
 
-def with_unit(value: Any, column: Column, digits: int = 3) -> str:
-    return f"{number(value, digits)} {column.unit}".strip()
-
-
-def accuracy(results: Results, output: Column) -> str:
-    metrics = results.held_out[output.name]["selected"]
-    if output.levels:
-        guess = percent(1 - results.error(output, "mean"))
+def accuracy(found: OutputEvaluation) -> str:
+    output = found.output
+    metrics = found.selected
+    if isinstance(metrics, ClassMetrics):
         return (
-            f"{output.name}: {percent(metrics['accuracy'])} of held-out rows are classified correctly (the commonest"
-            f" class: {guess})."
+            f"{output.name}: {percent(metrics.accuracy)} of held-out rows are classified correctly (the commonest"
+            f" class: {percent(1 - found.error(MEAN))})."
         )
-    r2 = metrics["r2"]
     quality = "no better than by its mean"
-    if r2 is not None and not results.is_uninformative(output):
-        quality = next(words for least, words in _QUALITIES.items() if r2 > least)
+    if metrics.r2 is not None and not is_uninformative(found):
+        quality = next(words for least, words in _QUALITIES.items() if metrics.r2 > least)
+    r2 = fraction(metrics.r2) or "undefined"
+    return f"{output.name} is predicted {quality}: held-out R² {r2}, RMSE {with_unit(metrics.rmse, output)}."
+
+
+def _outcome(found: OutputEvaluation, rival: str) -> str:
+    lead = found.error(rival) - found.error(Contender.NETWORK)
+    if lead == 0:
+        return "equals"
+    return "beats" if lead > 0 else "loses to"
+
+
+def _certainty(found: OutputEvaluation, rival: str) -> str:
+    return "within the noise" if verdict(found, Contender.NETWORK, rival) is Verdict.TIE else "by more than the noise"
+
+
+def _contest(found: OutputEvaluation) -> str:
+    rival = best_regression(found)
+    errors = [found.error(Contender.NETWORK), found.error(rival)]
+    if found.output.levels:
+        detail = "error rate " + " against ".join(map(percent, errors))
+    else:
+        detail = "RMSE " + " against ".join(map(number, errors))
+    p = found.p(Contender.NETWORK, rival)
+    if p is not None:
+        detail += f", {p_statement(p)}"
     return (
-        f"{output.name} is predicted {quality}: held-out R² {fraction(r2) or 'undefined'}, RMSE"
-        f" {with_unit(metrics['rmse'], output)}."
+        f"{found.output.name}: the single network {_outcome(found, rival)} {model_name(rival, found.output)},"
+        f" {_certainty(found, rival)} ({detail})."
     )
 
 
-def best_regression(results: Results, output: Column) -> str:
-    return min(
-        (name for name in REGRESSIONS if name in results.held_out[output.name]),
-        key=lambda name: results.error(output, name),
-    )
+def contests(results: PartResults) -> list[str]:
+    if len(results.evaluated) <= 2:
+        return list(map(_contest, results.evaluated))
+    outputs_by_phrase = defaultdict(list)
+    for found in results.evaluated:
+        rival = best_regression(found)
+        phrase = f"{_outcome(found, rival)} the best regression, {_certainty(found, rival)},"
+        outputs_by_phrase[phrase].append(found.output.name)
+    return [f"The single network {phrase} for {joined(names)}." for phrase, names in sorted(outputs_by_phrase.items())]
 
 
-def verdict(results: Results, output: Column, model: str, against: str) -> str:
-    """'better', 'worse' or 'tie'."""
-    p = results.p(output, model, against)
-    if (
-        p is None
-        or p >= SIGNIFICANT
-        or abs(results.error(output, model) - results.error(output, against)) < 1e-6 * results.error(output, "mean")
-    ):
-        return "tie"
-    return "better" if results.error(output, model) < results.error(output, against) else "worse"
+def _leaders(inputs: list[Column], importance: Floats, least_share: float) -> str:
+    """Up to three inputs, each with more than `least_share` of the first one's importance."""
+    top = np.argsort(-importance, kind="stable")[:3]
+    names = [inputs[k].name for k in top if importance[k] > least_share * importance.max()]
+    if len(names) > 1:
+        return f"{names[0]}, then {joined(names[1:])}"
+    return joined(names) or "none"
 
 
-def contest(results: Results, output: Column) -> str:
-    rival = best_regression(results, output)
-    ours, theirs = results.error(output, "network"), results.error(output, rival)
-    show, measure = (percent, "error rate") if output.levels else (number, "RMSE")
-    p = p_value(results.p(output, "network", rival))
-    outcome = "equals" if ours == theirs else "beats" if ours < theirs else "loses to"
-    certainty = "within the noise" if verdict(results, output, "network", rival) == "tie" else "by more than the noise"
-    detail = f"{measure} {show(ours)} against {show(theirs)}" + f", p {'' if p.startswith('<') else '= '}{p}" * bool(p)
-    return f"{output.name}: the single network {outcome} {model_name(rival, output)}, {certainty} ({detail})."
-
-
-def contests(results: Results) -> list[str]:
-    if len(results.outputs) <= 2:
-        return [contest(results, output) for output in results.outputs]
-    groups: dict[str, list[str]] = {}
-    for output in results.outputs:
-        rival = best_regression(results, output)
-        clear = verdict(results, output, "network", rival) != "tie"
-        outcome = "beats" if results.error(output, "network") < results.error(output, rival) else "loses to"
-        phrase = f"{outcome} the best regression, {'by more than' if clear else 'within'} the noise,"
-        groups.setdefault(phrase, []).append(output.name)
-    return [f"The single network {phrase} for {joined(names)}." for phrase, names in sorted(groups.items())]
-
-
-def leading_inputs(results: Results) -> list[str]:
-    def leaders(rows: list[dict[str, Any]], key: str, least: float = 0.2) -> str:
-        ranked = sorted(rows, key=lambda row: -row[key])
-        names = [row["input"] for row in ranked[:3] if row[key] > least * ranked[0][key]]
-        return f"{names[0]}, then {joined(names[1:])}" if len(names) > 1 else joined(names) or "none"
-
-    informative = [output for output in results.outputs if not results.is_uninformative(output)]
-    if len(results.problem.roles.encoding.given) < 2 or not informative:
+def leading_inputs(results: PartResults) -> list[str]:
+    ranked = results.get(Sensitivity)
+    informative = [k for k, found in enumerate(results.evaluated) if not is_uninformative(found)]
+    if len(ranked.inputs) < 2 or not informative:
         return []
     if len(informative) > 5:
-        return [f"Over all outputs: {leaders(results.rows('sensitivity_overall'), 'share')}."]
-    method = (
-        "sobol_total"
-        if results.rows("sensitivity", method="sobol_total") and not results.rows("correlated_inputs")
-        else "about_mean"
-    )
-    found: dict[str, list[str]] = {}
-    for output in informative:
-        rows = results.rows("sensitivity", output=output.name, method=method)
-        found.setdefault(leaders(rows, "value", 0.05 if method == "sobol_total" else 0.2), []).append(output.name)
-    return [f"For {joined(names)}: {text}." for text, names in found.items()]
+        return [f"Over all outputs: {_leaders(ranked.inputs, ranked.about_mean.shares, 0.2)}."]
+    outputs_by_leaders = defaultdict(list)
+    for k in informative:
+        if ranked.sobol and not ranked.correlated:
+            leaders = _leaders(ranked.inputs, ranked.sobol.total.value[k], 0.05)
+        else:
+            leaders = _leaders(ranked.inputs, ranked.about_mean.swing[k], 0.2)
+        outputs_by_leaders[leaders].append(ranked.outputs[k].name)
+    return [f"For {joined(names)}: {leaders}." for leaders, names in outputs_by_leaders.items()]
 
 
-def goal_outputs(results: Results) -> list[Column]:
-    names = [output.name for output in results.outputs]
-    wanted = {find_name(name, names) for name in results.study.goals}
-    return [output for output in results.outputs if output.name in wanted]
+def optimum_of(results: PartResults) -> Optimum | None:
+    process = results.find(ProcessAnalysis)
+    return process.optimum if process else None
 
 
-def recommendation(results: Results) -> list[str]:
-    if not results.study.goals:
+def _where(optimum: Optimum) -> str:
+    chosen = optimum.setting
+    parts = []
+    for column, value in list(zip(chosen.inputs, chosen.given[0], strict=True))[:MOST_NAMED_FACTORS]:
+        unit = "" if column.name.endswith(")") else column.unit
+        parts.append(f"{column.name} = {setting(column.show(value))} {unit}".strip())
+    return ", ".join(parts)
+
+
+def _expected(optimum: Optimum) -> str:
+    parts = []
+    for output in optimum.goals.outputs:
+        (value,) = optimum.setting.of(output)
+        (lower,), (upper,) = optimum.setting.interval(output)
+        parts.append(f"{output.name} = {with_unit(value, output)} ({number(lower)} to {number(upper)})")
+    return "; ".join(parts)
+
+
+def _in_the_way(obstacles: Obstacles) -> list[str]:
+    reasons = []
+    for missed in obstacles.limits:
+        side = "below its min" if missed.predicted < missed.limit else "above its max"
+        reasons.append(f"'{missed.output.name}' is predicted at {missed.predicted:.4g}, {side} of {missed.limit:g}")
+    if obstacles.breaks_constraints:
+        reasons.append("the constraints cannot be met within the factors' bounds and steps")
+    if obstacles.leaves_data:
+        reasons.append("every allowed setting lies outside the measured data ('stay_near_data: false' permits that)")
+    return reasons
+
+
+def recommendation(results: PartResults) -> list[str]:
+    optimum = optimum_of(results)
+    if optimum is None:
         return []
-    goals, choice = goal_outputs(results), results.rows("choices")[0]
-    where = ", ".join(
-        f"{c.name} = {setting(choice[c.name])} {c.unit if not c.name.endswith(')') else ''}".strip()
-        for c in results.problem.roles.encoding.given[:20]
-    )
-    expected = "; ".join(
-        f"{o.name} = {with_unit(choice[f'{o.name}_predicted'], o)} ({number(choice[f'{o.name}_lower'])} to"
-        f" {number(choice[f'{o.name}_upper'])})"
-        for o in goals
-    )
-    weak = [output.name for output in goals if results.is_uninformative(output)]
-    lines = [f"Do not rely on this setting for {joined(weak)}: there the model is no better than the mean."] * bool(
-        weak
-    )
-    if failures := [row["failure"] for row in results.rows("failed_limits")]:
-        return [*lines, f"No setting meets the limits. At the nearest miss ({where}), {joined(failures)}."]
+    lines = []
+    evaluation = results.get(Evaluation)
+    if weak := [output.name for output in optimum.goals.outputs if is_uninformative(evaluation.of(output))]:
+        lines.append(f"Do not rely on this setting for {joined(weak)}: there the model is no better than the mean.")
+    if optimum.obstacles:
+        reasons = joined(_in_the_way(optimum.obstacles))
+        return [*lines, f"No setting meets the limits. At the nearest miss ({_where(optimum)}), {reasons}."]
     return [
         *lines,
-        f"Run {where}.",
-        (
-            f"Expect {expected}. These {results.study.interval:.0%} intervals are optimistic at a searched optimum;"
-            " confirm it by a run."
-        ),
+        f"Run {_where(optimum)}.",
+        f"Expect {_expected(optimum)}. These {results.study.interval:.0%} intervals are optimistic at a searched"
+        " optimum; confirm it by a run.",
     ]
 
 
-def cautions(results: Results) -> list[str]:
-    lines = [note for note in results.problem.roles.notes if " rows " in note and note[0].isdigit()]
-    if results.fitted:
-        lines += results.fitted.splits.notes
-    if weak := [output.name for output in results.outputs if results.is_uninformative(output)]:
-        lines.append(f"The model of {joined(weak)} is no better than the mean, so its ranking of inputs means little.")
-    for output in results.outputs:
-        rival = best_regression(results, output)
-        if verdict(results, output, "selected", rival) == "worse":
-            lines.append(f"For {output.name}, {model_name(rival, output)} predicts better than the selected model.")
-    if correlated := [row["input"] for row in results.rows("correlated_inputs")]:
-        lines.append(f"{joined(correlated, 5)} move together with other inputs, so their ranking is unreliable.")
-    judged = min(models["selected"]["n"] for models in results.held_out.values())
-    if judged < 30:
-        lines.append(f"Only {judged} held-out rows judge the model, so the error figures are themselves uncertain.")
-    if rare := [row["class"] for row in results.rows("recall") if row["rows"] < 5]:
-        lines.append(f"Fewer than five held-out rows judge the class{'es' * (len(rare) > 1)} {joined(rare, 5)}.")
-    if dropped := [row["feature"] for row in results.rows("scaling") if "divisor" not in row]:
-        lines.append(f"Constant in the training rows, and therefore dropped: {joined(dropped)}.")
-    if results.study.network:
-        lines.append(
-            "The network was typed in, not trained here. Rows that its authors trained on are not truly held out."
-        )
-    return [*lines, "Predictions hold only near the measured settings; others are marked as extrapolated."]
+def _headlines(results: PartResults) -> list[str]:
+    return [*map(accuracy, results.evaluated), *recommendation(results)]
 
 
-def summary_text(whole: Results, parts: dict[str, Results]) -> str:
+def summary_text(whole: PartResults, parts: dict[str, PartResults]) -> str:
     """For the terminal and the index page: a title, then a line per finding."""
-    lines = []
-    for results in parts.values() or [whole]:
-        prefix = f"{results.problem.roles.name}: " * bool(parts)
-        lines += [
-            prefix + line
-            for line in [*(accuracy(results, output) for output in results.outputs), *recommendation(results)]
-        ]
-    title = whole.title + " (simulated data)" * whole.study.is_simulated
-    return "".join(f"{line}\n" for line in [title, *(f"  {line}" for line in lines)])
+    title = f"{whole.title} (simulated data)" if whole.study.is_simulated else whole.title
+    if parts:
+        lines = [f"{part.problem.name}: {line}" for part in parts.values() for line in _headlines(part)]
+    else:
+        lines = _headlines(whole)
+    return title + "\n" + "".join(f"  {line}\n" for line in lines)

@@ -1,8 +1,16 @@
 """A methods paragraph, written from what really ran."""
 
-from farina.report.document import joined
-from farina.report.results import Results, model_name
-from farina.study import Evolution, Training
+from collections import Counter
+from collections.abc import Iterator
+
+from farina.analysis.sensitivity import Sensitivity
+from farina.report.findings import optimum_of
+from farina.report.numbers import joined
+from farina.report.results import PartResults
+from farina.report.verdicts import model_name
+from farina.search.history import BlendHistory, Contender, SweepHistory, topology
+from farina.study import Evolution, Study, Sweep, Training
+from farina.tables.splitting import GivenFolds, HoldOut, OrderedFolds, RandomFolds, Splits
 
 _ALGORITHMS = {
     "momentum": "batch back-propagation with momentum",
@@ -13,10 +21,38 @@ _ALGORITHMS = {
 _SCALINGS = {"symmetric": "scaled to [-1, 1]", "unit": "scaled to [0, 1]", "standard": "standardized"}
 
 
+def _random_folds(scheme: RandomFolds) -> str:
+    if scheme.one_setting_each:
+        text = "nested cross-validation, leaving out one setting at a time"
+    else:
+        text = f"nested {scheme.folds}-fold cross-validation"
+    if scheme.repeats > 1:
+        text += f", repeated {scheme.repeats} times"
+    if scheme.keeps_center:
+        text += ", with the design's center always in training"
+    return text
+
+
+def validation_method(splits: Splits) -> str:
+    folds = len(splits.judged)
+    match splits.scheme:
+        case HoldOut() as scheme:
+            which = f"the latest {scheme.test_rows}" if scheme.takes_latest else scheme.test_rows
+            return f"a single hold-out split, with {which} of {scheme.rows} rows as the test set"
+        case GivenFolds(column=column):
+            return f"nested cross-validation over the {folds} folds in the column '{column}'"
+        case OrderedFolds(column=column):
+            return (
+                f"nested cross-validation in the order of '{column}', each of {folds} folds predicted from earlier rows"
+            )
+        case RandomFolds() as scheme:
+            return _random_folds(scheme)
+
+
 def _evolution(settings: Evolution) -> str:
-    selection = (
-        "roulette on rank" if settings.selection == "rank_roulette" else f"tournaments of {settings.tournament_size}"
-    )
+    selection = "roulette on rank"
+    if settings.selection == "tournament":
+        selection = f"tournaments of {settings.tournament_size}"
     return (
         f"{settings.population} individuals, {settings.generations:,} generations, {selection},"
         f" {settings.crossover.replace('_', '-')} crossover {settings.crossover_rate:g}, {settings.mutation} mutation"
@@ -24,108 +60,107 @@ def _evolution(settings: Evolution) -> str:
     )
 
 
-def _search(results: Results) -> list[str]:
-    study, candidates = results.study, results.rows("sweep")
-    if study.network:
-        return ["The network's weights were taken as published and were not trained."]
-    if study.sweep is None:
-        chosen = [f"{row['candidate']} ({row['weight']:.0%})" for row in candidates if row["weight"]]
-        return [
-            (
-                f"For each output, up to {max(len(results.rows('sweep', output=o.name)) for o in results.outputs)}"
-                " candidates were compared by cross-validation within the training rows, on inputs standardized there,"
-                " and blended by their out-of-fold errors."
-            ),
-            "The candidates included committees of small tanh networks, trained by "
-            + joined(
-                sorted(
-                    {
-                        _ALGORITHMS["adam" if "Adam" in row["candidate"] else "bayes"]
-                        for row in candidates
-                        if row["networks"]
-                    }
-                )
-            )
-            + ".",
-            *[f"The final model consists of {joined(chosen, 12)}."] * (len(results.outputs) == 1),
-        ]
-    training, winner = study.training or Training(), results.rows("searches", selected=True)[0]
-    return [
-        (
-            f"Inputs and numeric outputs were {_SCALINGS[training.scaling]} on the training rows, and networks were"
-            f" trained by {_ALGORITHMS[training.algorithm]}, keeping the weights with the least error on validation"
-            " rows."
-        ),
-        (
-            f"{len(candidates):,} candidates were tried with {study.sweep.restarts} random starts each, and judged by"
-            f" the {study.sweep.judge_by} validation error of those starts."
-        ),
-        *["The winning topology was then trained on the training and validation rows together."]
-        * (training.algorithm == "bayes"),
-        *[f"On the winner, {len(results.rows('step_grid'))} combinations of step size and momentum were tried."]
-        * bool(results.rows("step_grid")),
-        *(
-            [f"A genetic search chose initial weights ({_evolution(study.initial_weights)})."]
-            if study.initial_weights
-            else []
-        ),
-        (
-            f"The network with the least validation error had {winner['hidden']} hidden units"
-            f" ({winner['activations'].replace(' ', ', ')})."
-        ),
-    ]
-
-
-def methods_paragraph(results: Results, validation: str) -> str:
-    study, roles = results.study, results.problem.roles
-    others = [
-        model_name(name, results.outputs[0])
-        for name in results.held_out[results.outputs[0].name]
-        if name in ("mean", "linear", "quadratic", "pls", "gaussian_process", "extra_trees")
-    ]
-    sentences = [
-        (
-            f"{joined([o.name for o in results.outputs])} {'was' if len(results.outputs) == 1 else 'were'} modelled"
-            f" from {joined([c.name for c in roles.encoding.inputs], 12)} on {len(roles.rows):,}"
-            f" {'simulated' if study.is_simulated else 'measured'} rows, with Farina"
-            f" {results.provenance['packages']['farina']} (seed {study.seed})."
-        ),
-        *["Categories were one-hot encoded."] * any(column.levels for column in roles.encoding.inputs),
-        *(
-            [
-                f"Training rows, but no held-out rows, were interpolated along {study.interpolate.along} in steps of"
-                f" {study.interpolate.step:g}."
-            ]
-            if study.interpolate
-            else []
-        ),
-        *_search(results),
-        *(
-            [f"A genetic search over topologies was run as well ({_evolution(study.genetic)})."]
-            if study.genetic
-            else []
-        ),
-        *["A small genetic search proposed one further topology."] * (study.has_genetic_search and not study.genetic),
-        f"Error was estimated by {validation}; held-out rows took no part in scaling, stopping or selection.",
-        (
-            f"Rows with identical inputs{f' or the same {study.group}' if study.group else ''} were kept on one side of"
-            " every split."
-        ),
-        (
-            f"The model was compared on the same rows with: {joined(others)} "
-            f"({'paired t-test' if study.split.test else 'corrected resampled t-test of Nadeau and Bengio'})."
-        ),
-        *[f"The {study.interval:.0%} prediction intervals come from out-of-fold residuals."]
-        * bool(results.numeric_outputs),
-        "Inputs were ranked by their effect about the mean"
-        + ", by Sobol indices and by permutation on held-out rows"
-        * bool(results.rows("sensitivity", method="permutation"))
-        + ".",
-    ]
-    if study.goals:
-        effort = f"{study.optimize.population} individuals, {study.optimize.generations:,} generations"
-        near = ", restricted to the region of the measured data" * study.optimize.stay_near_data
-        sentences.append(
-            f"Settings were optimized by NSGA-II ({effort}){near}, and one was chosen by Derringer's desirability."
+def _data(results: PartResults) -> Iterator[str]:
+    study = results.study
+    problem = results.problem
+    outputs = joined([output.name for output in problem.outputs])
+    inputs = joined([column.name for column in problem.encoding.inputs], 12)
+    verb = "was" if len(problem.outputs) == 1 else "were"
+    origin = "simulated" if study.is_simulated else "measured"
+    yield (
+        f"{outputs} {verb} modelled from {inputs} on {len(problem.table.rows):,} {origin} rows, with Farina"
+        f" {results.provenance.packages['farina']} (seed {study.seed})."
+    )
+    if any(column.levels for column in problem.encoding.inputs):
+        yield "Categories were one-hot encoded."
+    if study.interpolate:
+        yield (
+            f"Training rows, but no held-out rows, were interpolated along {study.interpolate.along} in steps of"
+            f" {study.interpolate.step:g}."
         )
-    return " ".join(sentences)
+
+
+def _blend(history: BlendHistory) -> Iterator[str]:
+    per_output = Counter(candidate.output for candidate in history.candidates)
+    yield (
+        f"For each output, up to {max(per_output.values())} candidates were compared by cross-validation within the"
+        " training rows, on inputs standardized there, and blended by their out-of-fold errors."
+    )
+    algorithms = {_ALGORITHMS[candidate.algorithm] for candidate in history.candidates if candidate.algorithm}
+    yield f"The candidates included committees of small tanh networks, trained by {joined(sorted(algorithms))}."
+    if len(per_output) == 1:
+        members = [f"{member.name} ({member.weight:.0%})" for member in history.members]
+        yield f"The final model consists of {joined(members, 12)}."
+
+
+def _sweep(history: SweepHistory, study: Study) -> Iterator[str]:
+    training = study.training or Training()
+    sweep = study.sweep or Sweep()
+    yield (
+        f"Inputs and numeric outputs were {_SCALINGS[training.scaling]} on the training rows, and networks were"
+        f" trained by {_ALGORITHMS[training.algorithm]}, keeping the weights with the least error on validation rows."
+    )
+    yield (
+        f"{len(history.candidates):,} candidates were tried with {sweep.restarts} random starts each, and judged by"
+        f" the {sweep.judge_by} validation error of those starts."
+    )
+    if training.algorithm == "bayes":
+        yield "The winning topology was then trained on the training and validation rows together."
+    if history.step_grid:
+        yield f"On the winner, {len(history.step_grid)} combinations of step size and momentum were tried."
+    if study.initial_weights:
+        yield f"A genetic search chose initial weights ({_evolution(study.initial_weights)})."
+    recipe = history.selected.recipe
+    yield (
+        f"The network with the least validation error had {topology(recipe)} hidden units"
+        f" ({', '.join(recipe.activations)})."
+    )
+
+
+def _search(results: PartResults) -> Iterator[str]:
+    study = results.study
+    match results.selection.history:
+        case BlendHistory() as history:
+            yield from _blend(history)
+        case SweepHistory() as history:
+            yield from _sweep(history, study)
+        case _:
+            yield "The network's weights were taken as published and were not trained."
+    if study.genetic:
+        yield f"A genetic search over topologies was run as well ({_evolution(study.genetic)})."
+    elif study.has_genetic_search:
+        yield "A small genetic search proposed one further topology."
+
+
+def _judging(results: PartResults) -> Iterator[str]:
+    study = results.study
+    splits = results.get(Splits)
+    yield (
+        f"Error was estimated by {validation_method(splits)}; held-out rows took no part in scaling, stopping or"
+        " selection."
+    )
+    together = f"identical inputs or the same {study.group}" if study.group else "identical inputs"
+    yield f"Rows with {together} were kept on one side of every split."
+    first = results.evaluated[0]
+    baselines = [model_name(name, first.output) for name in first.models if name not in set(Contender)]
+    test = "paired t-test" if isinstance(splits.scheme, HoldOut) else "corrected resampled t-test of Nadeau and Bengio"
+    yield f"The model was compared on the same rows with: {joined(baselines)} ({test})."
+    if results.evaluated_numbers:
+        yield f"The {study.interval:.0%} prediction intervals come from out-of-fold residuals."
+
+
+def _uses(results: PartResults) -> Iterator[str]:
+    if results.get(Sensitivity).sobol:
+        yield "Inputs were ranked by their effect about the mean, by Sobol indices and by permutation on held-out rows."
+    else:
+        yield "Inputs were ranked by their effect about the mean."
+    if optimum_of(results):
+        settings = results.study.optimize
+        method = f"NSGA-II ({settings.population} individuals, {settings.generations:,} generations)"
+        if settings.stay_near_data:
+            method += ", restricted to the region of the measured data"
+        yield f"Settings were optimized by {method}, and one was chosen by Derringer's desirability."
+
+
+def methods_paragraph(results: PartResults) -> str:
+    return " ".join([*_data(results), *_search(results), *_judging(results), *_uses(results)])

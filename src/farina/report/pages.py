@@ -14,8 +14,10 @@ def render(template: str, **values: Any) -> str:
     return fill("farina.report", template, **values)
 
 
-def index_page(summaries: dict[str, list[str]]) -> str:
-    return render("index.html.j2", title="Studies", studies=summaries)
+def index_page(summaries: dict[str, str]) -> str:
+    """`summaries` holds each study's summary.txt, which is empty if it has not run."""
+    lines = {name: summary.splitlines() for name, summary in summaries.items() if summary}
+    return render("index.html.j2", title="Studies", studies=lines)
 
 
 def filled_template(template: Path, results: Path) -> str:

@@ -1,94 +1,59 @@
 """Everything that a report is written from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
-from farina.models.model import Model
+from farina.provenance import Provenance
+from farina.search.evaluation import Evaluation, OutputEvaluation
+from farina.search.selection import Selection, Selections
 from farina.study import Study
 from farina.tables.problem import Problem
 from farina.tables.samples import Column
-from farina.tables.splitting import Splits
-from farina.tables.writing import Rows
+from farina.tables.writing import Result
 
-_MODEL_NAMES = {
-    "selected": "selected model",
-    "network": "single network",
-    "mean": "mean",
-    "linear": "linear regression",
-    "quadratic": "quadratic regression",
-    "pls": "PLS",
-    "gaussian_process": "Gaussian process",
-    "extra_trees": "extra trees",
-    "sweep": "sweep's winner",
-    "genetic": "genetic search's winner",
-    "genetic_starts": "genetic initial weights",
-    "random_starts": "random restarts, equal cost",
-}
-
-
-def model_name(model: str, output: Column | None = None) -> str:
-    for_classes = (
-        {"mean": "commonest class", "linear": "linear discriminant analysis"} if output and output.levels else {}
-    )
-    return for_classes.get(model, _MODEL_NAMES[model])
+Wanted = TypeVar("Wanted", bound=Result)
 
 
 @dataclass(frozen=True)
-class Fitted:
-    splits: Splits
-    model: Model
-    network: Model
-    calculator: str
+class PartResults:
+    """Of a study, or of one part of a repeated study. Each stage's result is asked for by its type."""
 
-
-@dataclass(frozen=True)
-class Results:
     name: str
-    problem: Problem
-    tables: dict[str, Rows]
-    provenance: dict[str, Any]
-    fitted: Fitted | None
-    """None for the whole of a repeated study, whose parts hold the models."""
+    study: Study
+    provenance: Provenance
+    found: Sequence[Result]
+
+    def find(self, kind: type[Wanted]) -> Wanted | None:
+        """None if the study has no such stage."""
+        return next((result for result in self.found if isinstance(result, kind)), None)
+
+    def get(self, kind: type[Wanted]) -> Wanted:
+        result = self.find(kind)
+        if result is None:
+            raise LookupError(f"no stage gave a {kind.__name__}")
+        return result
 
     @property
-    def study(self) -> Study:
-        return self.problem.study
+    def problem(self) -> Problem:
+        return self.get(Problem)
 
     @property
-    def outputs(self) -> list[Column]:
-        return self.problem.roles.outputs
+    def selection(self) -> Selection:
+        return self.get(Selections).final
 
     @property
-    def numeric_outputs(self) -> list[Column]:
-        return [output for output in self.outputs if not output.levels]
+    def evaluated(self) -> list[OutputEvaluation]:
+        return self.get(Evaluation).outputs
+
+    @property
+    def evaluated_numbers(self) -> list[OutputEvaluation]:
+        return [found for found in self.evaluated if not found.output.levels]
 
     @property
     def title(self) -> str:
-        return ": ".join(filter(None, [" ".join((self.study.title or self.name).split()), self.problem.roles.name]))
+        title = " ".join((self.study.title or self.name).split())
+        return f"{title}: {self.problem.name}" if self.problem.name else title
 
-    def label(self, name: str) -> str:
-        return self.problem.table.column(name).label
-
-    def rows(self, table: str, **where: Any) -> Rows:
-        return [row for row in self.tables.get(table, []) if all(row.get(key) == value for key, value in where.items())]
-
-    @cached_property
-    def held_out(self) -> dict[str, dict[str, dict[str, Any]]]:
-        """{output: {model: metrics}}"""
-        return {
-            o.name: {row["model"]: row for row in self.rows("metrics", output=o.name, rows="held-out")}
-            for o in self.outputs
-        }
-
-    def error(self, output: Column, model: str) -> float:
-        return float(self.held_out[output.name][model]["error_rate" if output.levels else "rmse"])
-
-    def p(self, output: Column, model: str, against: str) -> float | None:
-        p: float | None = self.rows("comparison", output=output.name, model=model, against=against)[0]["p"]
-        return p
-
-    def is_uninformative(self, output: Column) -> bool:
-        """Held-out error is within 5% of always guessing the mean, or R² is under 0.1."""
-        r2 = self.held_out[output.name]["selected"].get("r2")
-        return self.error(output, "selected") > 0.95 * self.error(output, "mean") or (r2 is not None and r2 < 0.1)
+    def column(self, name: str) -> Column:
+        return self.problem.table.column(name)

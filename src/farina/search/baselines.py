@@ -1,97 +1,81 @@
 """The models that every study is compared with, on the same folds."""
 
-import warnings
-
 import numpy as np
 
-from farina.models.steps import run, run_in_blocks
-from farina.parallel import in_parallel
-from farina.records import Floats, Indices
-from farina.search.learners import Learner, Prepared, fit_learner, measured_rows, prepare
-from farina.search.outcomes import Baselines
-from farina.search.roster import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, quadratic_fits, reduced_width
+from farina.parallel import Watcher, in_parallel, unwatched
+from farina.records import Matrix, Record
+from farina.search.formulas import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, GaussianProcess, Linear, Mean, Quadratic
+from farina.search.input_treatment import InputTreatment, reduced_width
+from farina.search.learners import Learner, Lesson
+from farina.search.yardsticks import ExtraTrees, PartialLeastSquares
 from farina.tables.samples import Samples
-from farina.tables.splitting import Fit, random_folds
+from farina.tables.splitting import OuterSplit
+from farina.tables.writing import Result
 
-MAX_TREE_CELLS, MAX_COMPONENTS, TREES = 100_000, 20, 100
-_FORMULAS = {
-    "mean": Learner("mean", "mean", reduce=False),
-    "linear": Learner("linear", "linear", reduce=False, least_squares=True),
-    "quadratic": Learner("quadratic", "quadratic", least_squares=True),
-    "gaussian_process": Learner("Gaussian process", "matern", reduce=False),
-}
+MAX_TREE_CELLS = 100_000
+ROWS_PER_MEASURED_ROW = 10  # assumed, where rows are interpolated
+MEAN = "mean"
+LINEAR = "linear"
 
 
-def baseline_names(samples: Samples, output: int) -> list[str]:
-    rows, numeric = len(samples.given), samples.outputs[output].levels is None
-    applies = {
-        "mean": True,
-        "linear": True,
-        "quadratic": numeric and quadratic_fits(rows, reduced_width(samples)),
-        "pls": numeric,
-        "gaussian_process": numeric
-        and samples.x.shape[1] <= MAX_KERNEL_INPUTS
-        and rows <= MAX_KERNEL_ROWS * (1 if samples.series is None else 0.1),
-        "extra_trees": samples.x.size <= MAX_TREE_CELLS,
-    }
-    return [name for name, wanted in applies.items() if wanted]
+class Baseline(Record):
+    output: int
+    name: str
+    is_regression: bool
+    responses: Matrix
+    """For the test rows of all splits, one after another."""
 
 
-def _pls_predictions(data: Prepared, x: Floats) -> Floats:
-    """A column of scaled predictions for each number of components, from 1 to MAX_COMPONENTS."""
-    from sklearn.cross_decomposition import PLSRegression
+class Baselines(Result):
+    models: list[Baseline]
 
-    count = min(MAX_COMPONENTS, int(np.linalg.matrix_rank(data.x[:500] - data.x[:500].mean(axis=0))))
-    if count == 0:
-        return np.zeros((len(x), MAX_COMPONENTS))
-    with np.errstate(invalid="ignore"):  # its unused y scores are 0/0 once nothing is left to explain
-        pls = PLSRegression(count, scale=False).fit(data.x, data.y)
-    running: Floats = np.cumsum(pls.transform(run(data.view, x)) * pls.y_loadings_, axis=1)
-    return running[:, np.minimum(np.arange(MAX_COMPONENTS), count - 1)]
+    def of(self, output: int) -> list[Baseline]:
+        return [model for model in self.models if model.output == output]
 
 
-def _pls(samples: Samples, output: int, fit: Fit) -> Floats:
-    def predict(train: Indices, test: Indices) -> Floats:
-        data = prepare(_FORMULAS["linear"], samples, output, train, fit.seed)
-        return _pls_predictions(data, samples.x[test]) * data.targets.divisor + data.targets.offset
-
-    folds = random_folds(samples, measured_rows(samples, output, fit.train), 4, fit.seed)
-    errors = sum(
-        np.square(predict(f.train, f.test) - samples.measured[f.test, output, None]).sum(axis=0) for f in folds
-    )
-    return predict(fit.train, fit.test)[:, [int(np.nanargmin(errors))]]
-
-
-def _extra_trees(samples: Samples, output: int, fit: Fit) -> Floats:
-    """Averaged here, because on small tables scikit-learn's forest spends most of its time checking settings."""
-    from sklearn import config_context
-    from sklearn.tree import ExtraTreeRegressor
-
-    data = prepare(_FORMULAS["linear"], samples, output, fit.train, fit.seed)
-    x, test = (
-        np.pad(rows, [(0, 0), (0, 1)]).astype(np.float32) for rows in (data.x, run(data.view, samples.x[fit.test]))
-    )
-    # On one-hot classes the squared error is the Gini impurity, so one kind of tree serves both.
-    features = "sqrt" if data.targets.softmax else None
-    tree = ExtraTreeRegressor(max_features=features, random_state=np.random.RandomState(0))
-    with config_context(skip_parameter_validation=True):
-        total = sum(tree.fit(x, data.y, check_input=False).predict(test, check_input=False) for _ in range(TREES))
-    return run(data.targets.decoding, np.reshape(total, (len(test), -1)) / TREES)
+def baseline_learners(samples: Samples, output: int) -> list[Learner]:
+    """A learner's name is its key in metrics.json."""
+    every_input = InputTreatment(reduce=False)
+    rows, features = samples.x.shape
+    learners: list[Learner] = [
+        Mean(name=MEAN, inputs=every_input),
+        Linear(name=LINEAR, inputs=every_input, least_squares=True),
+    ]
+    if samples.outputs[output].levels is None:
+        if Quadratic.is_affordable(rows, reduced_width(samples.encoding.numeric)):
+            learners.append(Quadratic(name="quadratic", least_squares=True))
+        learners.append(PartialLeastSquares(name="pls", inputs=every_input))
+        training_rows = rows * ROWS_PER_MEASURED_ROW if samples.interpolator else rows
+        if training_rows <= MAX_KERNEL_ROWS and features <= MAX_KERNEL_INPUTS:
+            learners.append(GaussianProcess(name="gaussian_process", inputs=every_input))
+    if samples.x.size <= MAX_TREE_CELLS:
+        learners.append(ExtraTrees(name="extra_trees", inputs=every_input))
+    return learners
 
 
-def predict_baselines(samples: Samples, fits: list[Fit], threads: int) -> Baselines:
-    def predict(job: tuple[int, str]) -> Floats:
-        output, name = job
-        if name not in _FORMULAS:
-            return np.vstack([(_pls if name == "pls" else _extra_trees)(samples, output, fit) for fit in fits])
-        chains = [fit_learner(_FORMULAS[name], samples, output, [fit.train], 0, fit.seed)[0].steps for fit in fits]
-        return np.vstack([run_in_blocks(steps, samples.x[fit.test]) for fit, steps in zip(fits, chains, strict=True)])
+def predict_baselines(
+    samples: Samples, splits: list[OuterSplit], *, threads: int = 1, watcher: Watcher = unwatched
+) -> Baselines:
+    """Predict the test rows of `splits` by the mean, by regressions and by the yardsticks.
 
-    jobs = [(k, name) for k in range(len(samples.outputs)) for name in baseline_names(samples, k)]
-    results: Baselines = {output.name: {} for output in samples.outputs}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "y residual is constant")
-        for (k, name), responses in zip(jobs, in_parallel(predict, jobs, threads), strict=True):
-            output = samples.outputs[k]
-            results[output.name][name] = responses if output.levels else np.clip(responses, output.low, output.high)
-    return results
+    Parameters
+    ----------
+    samples
+        The study's rows.
+    splits
+        Each baseline is fitted to each one's training rows.
+    threads, watcher
+        How many threads may work, and whom to tell how far they are.
+    """
+
+    def predict(job: tuple[int, Learner]) -> Baseline:
+        output, learner = job
+        parts = []
+        for split in splits:
+            (predictor,) = learner.fit([Lesson(samples, output, split.train, split.seed)])
+            parts.append(predictor.predict(samples.x[split.test]))
+        responses = samples.outputs[output].bounded(np.vstack(parts))
+        return Baseline(output=output, name=learner.name, is_regression=learner.is_regression, responses=responses)
+
+    jobs = [(k, learner) for k in range(len(samples.outputs)) for learner in baseline_learners(samples, k)]
+    return Baselines(models=in_parallel(predict, jobs, threads, watcher))

@@ -4,29 +4,36 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import scipy.linalg  # noqa: F401  # loads SciPy's own BLAS, so that threadpool_limits finds it
 from pydantic import ValidationError
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
-from threadpoolctl import threadpool_limits
 
-from farina.engine.tasks import Stop
+from farina.engine.tasks import Recipe, Stop
 from farina.errors import FarinaError
 from farina.models.model import Model
 from farina.models.nesting import find_nestings
-from farina.parallel import available_cores
+from farina.parallel import available_cores, one_blas_thread
 from farina.records import Floats
-from farina.search.bench import recipe_of, set_bench
-from farina.search.stages import search
+from farina.search.network_data import network_data, recipe_of, scaled_rows, with_validation
+from farina.search.selection import find_models
 from farina.study import Study, Sweep, Training
 from farina.study_file import explain
+from farina.tables.columns import Cells
+from farina.tables.grouping import joined_groups
 from farina.tables.matching import given_values
 from farina.tables.problem import check_enough_rows
 from farina.tables.reading import Sheet, sheet_of
 from farina.tables.samples import Column, Encoding, Samples, spans
-from farina.tables.splitting import final_fit, joined_groups
+from farina.tables.splitting import on_all_rows
+
+
+def _column_of(cells: Cells) -> Column:
+    if cells.kind != "category":
+        return Column(name=cells.name)
+    labels, _ = cells.labels()
+    return Column(name=cells.name, levels=sorted(set(labels) - {""}))
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -38,7 +45,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan, tags.target_tags.multi_output = True, True
+        tags.input_tags.allow_nan = True
+        tags.target_tags.multi_output = True
         return tags
 
     def _table(self, X: Any, reset: bool) -> Sheet | Floats:
@@ -51,7 +59,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _given(self, X: Any) -> Floats:
         check_is_fitted(self)
-        table, columns = self._table(X, reset=False), self.model_.encoding.given
+        table = self._table(X, reset=False)
+        columns = self.model_.encoding.given
         if not isinstance(table, Sheet):
             if all(column.levels is None for column in columns):
                 return table
@@ -63,18 +72,16 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table = self._table(X, reset=True)
         if isinstance(table, Sheet):
-            inputs = [
-                Column(name=name, levels=sorted(set(cells.labels()[0]) - {""}) if cells.kind == "category" else None)
-                for name, cells in table.columns.items()
-            ]
+            inputs = [_column_of(cells) for cells in table.columns.values()]
             given = given_values(table, inputs)
         else:
             names = getattr(self, "feature_names_in_", [f"x{k}" for k in range(table.shape[1])])
-            inputs, given = [Column(name=name) for name in names], table
+            inputs = [Column(name=name) for name in names]
+            given = table
         outputs, measured = self._targets(y)
         check_consistent_length(given, measured, groups)
         self._flat = np.asarray(y).ndim == 1
-        labels = None if groups is None else pd.factorize(np.asarray(groups))[0] * 1.0
+        labels = None if groups is None else pd.factorize(np.asarray(groups))[0].astype(float)
         return Samples(Encoding(given=inputs, inputs=inputs), outputs, given, measured, joined_groups(given, labels))
 
     def _targets(self, y: Any) -> tuple[list[Column], Floats]:
@@ -96,7 +103,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 def _output_names(y: Any, count: int) -> list[str]:
     if isinstance(y, pd.DataFrame):
         return list(map(str, y.columns))
-    return [str(getattr(y, "name", None) or "y")] if count == 1 else [f"y{k}" for k in range(count)]
+    if count == 1:
+        return [str(getattr(y, "name", None) or "y")]
+    return [f"y{k}" for k in range(count)]
 
 
 class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
@@ -108,6 +117,7 @@ class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         return [Column(name=name) for name in _output_names(y, values.shape[1])], values
 
     def predict(self, X: Any) -> Floats:
+        """A prediction for each row of `X`, shaped like the `y` that was fitted."""
         given = self._given(X)
         responses = self.model_.respond(given)
         return responses[:, 0] if self._flat else responses
@@ -129,13 +139,12 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         """A matrix of probabilities, or a list of them for several outputs."""
         given = self._given(X)
         responses = self.model_.respond(given)
-        return (
-            [responses[:, place] for place in spans(self.model_.outputs)]
-            if isinstance(self.classes_, list)
-            else responses
-        )
+        if isinstance(self.classes_, list):
+            return [responses[:, place] for place in spans(self.model_.outputs)]
+        return responses
 
     def predict(self, X: Any) -> Any:
+        """The most likely class for each row of `X`."""
         given = self._given(X)
         codes = self.model_.decide(self.model_.respond(given)).astype(int)
         if isinstance(self.classes_, list):
@@ -159,38 +168,57 @@ class _Network(_Estimator):
         patience: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.hidden, self.activation, self.algorithm, self.restarts = hidden, activation, algorithm, restarts
-        self.max_epochs, self.validation_fraction, self.random_state = max_epochs, validation_fraction, random_state
-        self.step, self.output_step, self.momentum, self.patience, self.n_jobs = (
-            step,
-            output_step,
-            momentum,
-            patience,
-            n_jobs,
-        )
+        self.hidden = hidden
+        self.activation = activation
+        self.algorithm = algorithm
+        self.restarts = restarts
+        self.max_epochs = max_epochs
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.step = step
+        self.output_step = output_step
+        self.momentum = momentum
+        self.patience = patience
+        self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
-        from farina.engine.training import train
-
-        samples = self._samples(X, y)
+    def _checked_settings(self) -> tuple[Study, Recipe]:
+        """Through a study's schema, so that a mistake gets the same message as in a file."""
         hidden = tuple(np.atleast_1d(self.hidden).tolist())
-        names = [self.activation] * max(len(hidden), 1) if isinstance(self.activation, str) else list(self.activation)
-        if len(names) != max(len(hidden), 1) or not 0 <= self.validation_fraction < 1:
+        layers = max(len(hidden), 1)
+        names = [self.activation] * layers if isinstance(self.activation, str) else list(self.activation)
+        if len(names) != layers or not 0 <= self.validation_fraction < 1:
             raise FarinaError(
                 "Give one activation or one per hidden layer, and a validation_fraction from 0 to below 1."
             )
-        rates = {name: getattr(self, name) for name in ("algorithm", "step", "output_step", "momentum", "patience")}
+        training = {
+            "algorithm": self.algorithm,
+            "epochs": self.max_epochs,
+            "step": self.step,
+            "output_step": self.output_step,
+            "momentum": self.momentum,
+            "patience": self.patience,
+        }
         sweep = {"topologies": [hidden] if hidden else [], "activations": [names], "restarts": self.restarts}
-        study = self._study(training={"epochs": self.max_epochs, **rates}, sweep=sweep)
+        study = self._study(training=training, sweep=sweep)
         activations = tuple((study.sweep or Sweep()).activations[0][: len(hidden)])
-        recipe = recipe_of(study.training or Training(), tuple(map(int, hidden)), activations)
-        rows = np.flatnonzero(~np.isnan(samples.measured).all(axis=1))
-        bench = set_bench(samples, study, rows, self.validation_fraction * len(rows), study.seed)
-        task = bench.task(recipe, self.restarts)
-        trained = train([task], self._threads)[0]
+        return study, recipe_of(study.training or Training(), tuple(map(int, hidden)), activations)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Train on the inputs `X`, an array or a DataFrame, and the outputs `y`."""
+        from farina.engine.training import train
+
+        samples = self._samples(X, y)
+        study, recipe = self._checked_settings()
+        scaling = Training().scaling
+        measured = np.flatnonzero(~np.isnan(samples.measured).all(axis=1))
+        split = with_validation(samples, measured, self.validation_fraction, study.seed)
+        data = network_data(samples, scaled_rows(samples, split, scaling), output_scaling=scaling, seed=study.seed)
+        task = data.task(recipe, self.restarts)
+        (trained,) = train([task], self._threads)
         if not np.isfinite(trained.score.min()):
             raise FarinaError("Every restart diverged. Lower step, output_step or momentum.")
-        self.n_epochs_, self.best_restart_ = trained.epochs.tolist(), trained.best
+        self.n_epochs_ = trained.epochs.tolist()
+        self.best_restart_ = trained.best
         self.stop_reasons_ = [Stop(code).name.lower() for code in trained.stop]
         self.effective_weights_ = float(trained.effective_weights[trained.best]) if self.algorithm == "bayes" else None
         self.model_ = Model(
@@ -200,7 +228,7 @@ class _Network(_Estimator):
             margins=[None] * len(samples.outputs),
             nestings=find_nestings(samples.outputs, samples.measured),
             domain=None,
-            steps=bench.steps(task, trained.weights[trained.best]),
+            steps=data.steps(task, trained.weights[trained.best]),
         )
         return self
 
@@ -209,35 +237,113 @@ class _Auto(_Estimator):
     def __init__(
         self, random_state: Any = 0, preset: str = "default", interval: float = 0.9, n_jobs: int | None = None
     ) -> None:
-        self.random_state, self.preset, self.interval, self.n_jobs = random_state, preset, interval, n_jobs
+        self.random_state = random_state
+        self.preset = preset
+        self.interval = interval
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rows with identical inputs, or one label in `groups`, stay on one side of every inner split."""
-        samples, study = self._samples(X, y, groups), self._study(preset=self.preset, interval=self.interval)
+        """Search for the model.
+
+        Parameters
+        ----------
+        X
+            The inputs: an array, or a DataFrame that may hold text and gaps.
+        y
+            One output or several.
+        groups
+            A label for each row. Rows with one label, or with identical inputs, stay on one side of every inner split.
+        """
+        samples = self._samples(X, y, groups)
+        study = self._study(preset=self.preset, interval=self.interval)
         check_enough_rows(samples)
-        with threadpool_limits(1):
-            selection = search(samples, study, final_fit(samples, study.seed), self._threads)
-        self.model_, self.network_ = selection.model, selection.network
-        self.candidates_ = pd.DataFrame(selection.tables["sweep"])
+        with one_blas_thread():
+            selections = find_models(samples, [on_all_rows(samples, study.seed)], study, threads=self._threads)
+        self.model_ = selections.final.model
+        self.network_ = selections.final.network
+        self.candidates_ = selections.tables()["sweep"].frame()
         return self
 
 
 class NetworkRegressor(_Regressor, _Network):
-    """One network: the best of `restarts`, by validation error or, without validation rows, by training error."""
+    """One network: the best of `restarts`, by validation error or, without validation rows, by training error.
+
+    Parameters
+    ----------
+    hidden
+        The units of each hidden layer.
+    activation
+        "tanh", "logistic" or "linear"; or one of those for each hidden layer.
+    algorithm
+        "bayes", "lm", "momentum" or "adam".
+    restarts
+        How many random starts are trained.
+    max_epochs
+        The most epochs of each.
+    validation_fraction
+        The share of the rows that only stops training and chooses the restart.
+    random_state
+        The seed.
+    step, output_step, momentum, patience
+        As under `training` in a study. By default, the algorithm's usual ones.
+    n_jobs
+        How many threads train. The result does not depend on it.
+
+    Examples
+    --------
+    >>> network = farina.NetworkRegressor(hidden=(4,)).fit(table[["time", "moisture"]], table["conductivity"])
+    >>> network.predict(new_rows)
+    """
 
 
 class NetworkClassifier(_Classifier, _Network):
-    """One network with a softmax for each output: the best of `restarts`."""
+    """One network with a softmax for each output: the best of `restarts`.
+
+    The parameters are those of `NetworkRegressor`.
+
+    Examples
+    --------
+    >>> network = farina.NetworkClassifier(hidden=(7,)).fit(table[["length", "width"]], table["species"])
+    >>> network.predict_proba(new_rows)
+    """
 
 
 class AutoRegressor(_Regressor, _Auto):
-    """The default search."""
+    """The default search: a blend of regressions, Gaussian processes and committees of networks.
+
+    Parameters
+    ----------
+    random_state
+        The seed.
+    preset
+        The search's effort: "quick", "default" or "thorough".
+    interval
+        The level of `predict_interval`.
+    n_jobs
+        How many threads search. The result does not depend on it.
+
+    Examples
+    --------
+    >>> search = farina.AutoRegressor().fit(table[["time", "moisture"]], table["conductivity"])
+    >>> lower, upper = search.predict_interval(new_rows)
+    """
 
     def predict_interval(self, X: Any) -> tuple[Floats, Floats]:
+        """The lower and the upper end of each row's prediction interval."""
         given = self._given(X)
         lower, upper = self.model_.interval(self.model_.respond(given))
-        return (lower[:, 0], upper[:, 0]) if self._flat else (lower, upper)
+        if self._flat:
+            return lower[:, 0], upper[:, 0]
+        return lower, upper
 
 
 class AutoClassifier(_Classifier, _Auto):
-    """The default search, for classes."""
+    """The default search, for classes.
+
+    The parameters are those of `AutoRegressor`.
+
+    Examples
+    --------
+    >>> search = farina.AutoClassifier().fit(table[["length", "width"]], table["species"])
+    >>> search.predict(new_rows)
+    """

@@ -1,38 +1,195 @@
 """Judging models on held-out rows. Nothing here feeds back into a model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from farina.metrics import Metrics, class_metrics, confusion_matrix, regression_metrics
-from farina.records import Floats, Indices
-from farina.search.outcomes import Baselines, Selection
-from farina.tables.samples import Column, Samples, spans
-from farina.tables.splitting import Splits
-from farina.tables.writing import Rows
+from farina.metrics import ClassMetrics, Metrics, RegressionMetrics, class_metrics, confusion_matrix, regression_metrics
+from farina.models.model import Model
+from farina.records import Floats, Indices, Matrix, Positions, Record, Vector
+from farina.search.baselines import LINEAR, Baselines
+from farina.search.history import Contender
+from farina.search.selection import Selection, Selections
+from farina.tables.problem import Problem
+from farina.tables.samples import Column, Samples
+from farina.tables.splitting import OuterSplit, Splits
+from farina.tables.writing import Result, ResultTable, filled, tabulate
 
-REGRESSIONS = ("linear", "quadratic", "pls")
+_TESTED = (Contender.SELECTED, Contender.NETWORK, Contender.GENETIC_STARTS)
+
+
+class HeldOut(Record):
+    """One model's predictions of one output, for rows that it did not see."""
+
+    predicted: Vector
+    """A value, or the index of a class."""
+    metrics: Metrics
+    is_regression: bool = False
+
+
+class InSample(Record):
+    model: Contender
+    rows: Literal["training", "all"]
+    metrics: Metrics
+
+
+class Difference(Record):
+    """Between two models' losses on the same rows: squared errors, or mistakes."""
+
+    model: str
+    against: str
+    mean_loss_difference: float
+    p: float | None
+
+
+class Recall(Record):
+    label: str
+    rows: int
+    recall: float
+
+
+class OutputEvaluation(Record):
+    output: Column
+    rows: Positions
+    """The held-out rows in which the output was measured, by their numbers among the file's data rows."""
+    folds: list[str]
+    measured: Vector
+    models: dict[str, HeldOut]
+    in_sample: list[InSample]
+    differences: list[Difference]
+    coverage: float | None = None
+    """The share of rows inside the selected model's intervals."""
+    confusion: Matrix | None = None
+    """Of the selected model, with a row for each measured class."""
+
+    @property
+    def selected(self) -> Metrics:
+        return self.models[Contender.SELECTED].metrics
+
+    def error(self, model: str) -> float:
+        return self.models[model].metrics.error
+
+    def p(self, model: str, against: str) -> float | None:
+        return next(d.p for d in self.differences if (d.model, d.against) == (model, against))
+
+    @property
+    def recalls(self) -> list[Recall]:
+        if self.confusion is None:
+            return []
+        totals = self.confusion.sum(axis=1)
+        return [
+            Recall(label=label, rows=int(totals[k]), recall=self.confusion[k, k] / totals[k])
+            for k, label in enumerate(self.output.levels or [])
+            if totals[k]
+        ]
+
+    def figures(self) -> dict[str, dict[str, float | None]]:
+        """Each model's metrics by name."""
+        found = {name: dict(model.metrics) for name, model in self.models.items()}
+        if self.coverage is not None:
+            found[Contender.SELECTED]["coverage"] = self.coverage
+        return found
+
+
+class Evaluation(Result):
+    outputs: list[OutputEvaluation]
+
+    def of(self, output: Column) -> OutputEvaluation:
+        return next(found for found in self.outputs if found.output.name == output.name)
+
+    @property
+    def metrics(self) -> dict[str, dict[str, dict[str, float | None]]]:
+        """{output: {model: {metric: value}}}, as in metrics.json."""
+        return {found.output.name: found.figures() for found in self.outputs}
+
+    def tables(self) -> dict[str, ResultTable]:
+        predictions: list[tuple[Any, ...]] = []
+        metrics: list[dict[str, Any]] = []
+        differences: list[dict[str, Any]] = []
+        confusion: list[tuple[Any, ...]] = []
+        recalls: list[tuple[Any, ...]] = []
+        for found in self.outputs:
+            name = found.output.name
+            predictions += _prediction_rows(found)
+            metrics += _metrics_rows(found)
+            differences += [{"output": name, **dict(difference)} for difference in found.differences]
+            confusion += _confusion_rows(found)
+            recalls += [(name, recall.label, recall.rows, recall.recall) for recall in found.recalls]
+        return filled(
+            predictions=ResultTable(["row", "fold", "output", "model", "measured", "predicted"], predictions),
+            metrics=tabulate(metrics),
+            comparison=tabulate(differences),
+            confusion=ResultTable(["output", "measured", "predicted", "rows"], confusion),
+            recall=ResultTable(["output", "class", "rows", "recall"], recalls),
+        )
+
+
+def _prediction_rows(found: OutputEvaluation) -> Iterator[tuple[Any, ...]]:
+    output = found.output
+    measured = [output.show(value) for value in found.measured]
+    for name, model in found.models.items():
+        for row, fold, truth, value in zip(found.rows.tolist(), found.folds, measured, model.predicted, strict=True):
+            yield row, fold, output.name, name, truth, output.show(value)
+
+
+def _metrics_rows(found: OutputEvaluation) -> Iterator[dict[str, Any]]:
+    for model, figures in found.figures().items():
+        yield {"output": found.output.name, "model": model, "rows": "held-out", **figures}
+    for seen in found.in_sample:
+        yield {"output": found.output.name, "model": seen.model, "rows": seen.rows, **dict(seen.metrics)}
+
+
+def _confusion_rows(found: OutputEvaluation) -> Iterator[tuple[Any, ...]]:
+    if found.confusion is None:
+        return
+    output = found.output
+    for measured, predicted in np.argwhere(found.confusion):
+        yield output.name, output.show(measured), output.show(predicted), int(found.confusion[measured, predicted])
 
 
 @dataclass(frozen=True)
-class Predicted:
+class _Predicted:
+    """One model's predictions of one output."""
+
     responses: Floats
     values: Floats
     """The prediction, or the index of the predicted class."""
 
+    def take(self, rows: Indices) -> "_Predicted":
+        return _Predicted(self.responses[rows], self.values[rows])
+
+    def scored(self, output: Column, measured: Floats) -> Metrics:
+        known = ~np.isnan(measured)
+        if output.levels is None:
+            return regression_metrics(measured[known], self.values[known])
+        return class_metrics(measured[known], self.values[known], self.responses[known])
+
 
 @dataclass(frozen=True)
-class Evaluation:
-    metrics: dict[str, dict[str, Metrics]]
-    tables: dict[str, Rows]
+class _Answers:
+    """One model's predictions of all outputs."""
+
+    responses: Floats
+    values: Floats
+
+    @staticmethod
+    def of(model: Model, given: Floats) -> "_Answers":
+        responses = model.respond(given)
+        return _Answers(responses, model.decide(responses))
+
+    @staticmethod
+    def stacked(parts: list["_Answers"]) -> "_Answers":
+        return _Answers(np.vstack([part.responses for part in parts]), np.vstack([part.values for part in parts]))
+
+    def of_output(self, samples: Samples, output: int) -> _Predicted:
+        return _Predicted(self.responses[:, samples.places[output]], self.values[:, output])
 
 
-def score(output: Column, measured: Floats, predicted: Predicted) -> Metrics:
-    known = ~np.isnan(measured)
-    if output.levels is None:
-        return regression_metrics(measured[known], predicted.values[known])
-    return class_metrics(measured[known], predicted.values[known], predicted.responses[known])
+def _contenders(selection: Selection) -> dict[Contender, Model]:
+    rivals = {name: selection.variant(steps) for name, steps in selection.rivals.items()}
+    return {Contender.SELECTED: selection.model, **rivals}
 
 
 def difference_p_value(differences: Floats, folds: Indices, groups: Indices, test_over_train: float) -> float | None:
@@ -43,152 +200,147 @@ def difference_p_value(differences: Floats, folds: Indices, groups: Indices, tes
     """
     from scipy.special import stdtr
 
-    single = len(np.unique(folds)) == 1
-    units = np.unique(groups if single else folds, return_inverse=True)[1]
+    is_single = len(np.unique(folds)) == 1
+    units = np.unique(groups if is_single else folds, return_inverse=True)[1]
     means = np.bincount(units, differences) / np.bincount(units)
     if len(means) < 2 or not np.any(means):
         return None
-    variance = means.var(ddof=1) * (1 / len(means) + (0 if single else test_over_train))
-    return float(2 * stdtr(len(means) - 1, -abs(means.mean()) / np.sqrt(variance))) if variance else 0.0
+    inflation = 0 if is_single else test_over_train
+    variance = means.var(ddof=1) * (1 / len(means) + inflation)
+    if variance == 0:
+        return 0.0
+    return float(2 * stdtr(len(means) - 1, -abs(means.mean()) / np.sqrt(variance)))
 
 
-def _own_predictions(samples: Samples, selection: Selection, rows: Indices) -> dict[str, list[Predicted]]:
-    models = {"selected": selection.model} | {
-        name: selection.variant(steps) for name, steps in selection.rivals.items()
-    }
-    found = {}
-    for name, model in models.items():
-        responses = model.respond(samples.given[rows])
-        values = model.decide(responses)
-        found[name] = [Predicted(responses[:, place], values[:, k]) for k, place in enumerate(spans(samples.outputs))]
-    return found
+class _Jury:
+    """The test rows of all splits, one after another, with what the search's models say of them."""
 
+    def __init__(self, problem: Problem, splits: Splits, selections: Selections) -> None:
+        self.problem = problem
+        self.samples = problem.samples
+        pairs = zip(splits.outer, selections.per_split, strict=True)
+        judged = [(split, selection) for split, selection in pairs if len(split.test)]
+        self.splits: list[OuterSplit] = [split for split, _ in judged]
+        self.rows = np.concatenate([split.test for split in self.splits])
+        self.folds = np.repeat(np.arange(len(self.splits)), [len(split.test) for split in self.splits])
 
-def _confusion(output: Column, measured: Floats, predicted: Floats) -> dict[str, Rows]:
-    levels = output.levels or []
-    counts = confusion_matrix(measured, predicted, len(levels)).astype(int)
-    return {
-        "confusion": [
-            {"output": output.name, "measured": levels[a], "predicted": levels[b], "rows": int(counts[a, b])}
-            for a, b in np.argwhere(counts)
-        ],
-        "recall": [
-            {"output": output.name, "class": level, "rows": int(row.sum()), "recall": float(row[k] / row.sum())}
-            for k, (level, row) in enumerate(zip(levels, counts, strict=True))
-            if row.sum()
-        ],
-    }
+        per_split = [self._answers(selection, split.test) for split, selection in judged]
+        self.held_out = {name: _Answers.stacked([answers[name] for answers in per_split]) for name in per_split[0]}
+        intervals = [
+            selection.model.interval(answers[Contender.SELECTED].responses)
+            for (_, selection), answers in zip(judged, per_split, strict=True)
+        ]
+        self.lower = np.vstack([lower for lower, _ in intervals])
+        self.upper = np.vstack([upper for _, upper in intervals])
 
+        self.seen: dict[Literal["training", "all"], Indices] = {"training": splits.final.train}
+        if len(splits.final.train) < len(self.samples.given):
+            self.seen["all"] = self.samples.all_rows
+        self.in_sample = {which: self._answers(selections.final, rows) for which, rows in self.seen.items()}
 
-def _comparison(output: Column, losses: dict[str, Floats], folds: Indices, groups: Indices, ratio: float) -> Rows:
-    """The selected model and the single network, each against every other model."""
-    return [
-        {
-            "output": output.name,
-            "model": model,
-            "against": other,
-            "mean_loss_difference": float(np.mean(losses[model] - losses[other])),
-            "p": difference_p_value(losses[model] - losses[other], folds, groups, ratio),
-        }
-        for model in ("selected", "network", "genetic_starts")
-        for other in losses
-        if model in losses and other not in ("selected", model)
-    ]
+    def _answers(self, selection: Selection, rows: Indices) -> dict[Contender, _Answers]:
+        return {name: _Answers.of(model, self.samples.given[rows]) for name, model in _contenders(selection).items()}
 
-
-def evaluate(
-    samples: Samples, row_numbers: Indices, splits: Splits, selections: list[Selection], baselines: Baselines
-) -> Evaluation:
-    judged = [(fit, selection) for fit, selection in zip(splits.fits, selections, strict=True) if len(fit.test)]
-    rows = np.concatenate([fit.test for fit, _ in judged])
-    folds = np.repeat(np.arange(len(judged)), [len(fit.test) for fit, _ in judged])
-    ratio = float(np.mean([len(fit.test) / len(fit.train) for fit, _ in judged]))
-    per_fold = [_own_predictions(samples, selection, fit.test) for fit, selection in judged]
-    intervals = [
-        s.model.interval(np.hstack([p.responses for p in own["selected"]]))
-        for (_, s), own in zip(judged, per_fold, strict=True)
-    ]
-    lower, upper = (np.vstack(side) for side in zip(*intervals, strict=True))
-    seen = {"training": splits.fits[-1].train, "all": np.arange(len(samples.given))}
-    in_sample = {name: _own_predictions(samples, selections[-1], which) for name, which in seen.items()}
-
-    metrics: dict[str, dict[str, Metrics]] = {}
-    tables: dict[str, Rows] = {name: [] for name in ("predictions", "metrics", "comparison", "confusion", "recall")}
-    for k, (output, place) in enumerate(zip(samples.outputs, spans(samples.outputs), strict=True)):
-        measured = samples.measured[rows, k]
-        known = np.flatnonzero(~np.isnan(measured))
-        models = {
-            name: Predicted(
-                np.vstack([own[name][k].responses for own in per_fold]),
-                np.concatenate([own[name][k].values for own in per_fold]),
-            )
-            for name in per_fold[0]
-        }
-        models |= {
-            name: Predicted(r, r.argmax(axis=1) * 1.0 if output.levels else r[:, 0])
-            for name, r in baselines[output.name].items()
-        }
-        metrics[output.name] = scores = {name: score(output, measured, predicted) for name, predicted in models.items()}
-        if output.levels is None:
-            inside = (lower[known, place.start] <= measured[known]) & (measured[known] <= upper[known, place.start])
-            scores["selected"]["coverage"] = float(inside.mean())
+    def judge(self, k: int, baselines: Baselines) -> OutputEvaluation:
+        output = self.samples.outputs[k]
+        known = np.flatnonzero(~np.isnan(self.samples.measured[self.rows, k]))
+        measured = self.samples.measured[self.rows[known], k]
+        models = self._held_out(k, baselines, known, measured)
+        coverage = confusion = None
+        if output.levels:
+            confusion = confusion_matrix(measured, models[Contender.SELECTED].predicted, output.width)
         else:
-            for name, table in _confusion(output, measured[known], models["selected"].values[known]).items():
-                tables[name] += table
-        tables["metrics"] += [
-            {"output": output.name, "model": name, "rows": "held-out", **values} for name, values in scores.items()
-        ]
-        tables["metrics"] += [
-            {
-                "output": output.name,
-                "model": name,
-                "rows": which,
-                **score(output, samples.measured[seen[which], k], own[name][k]),
-            }
-            for which, own in in_sample.items()
-            for name in ("selected", "network")
-            if which == "training" or len(seen["training"]) < len(seen["all"])
-        ]
-        errors = {name: (predicted.values - measured)[known] for name, predicted in models.items()}
-        losses = {name: (error != 0) * 1.0 if output.levels else error**2 for name, error in errors.items()}
-        tables["comparison"] += _comparison(output, losses, folds[known], samples.groups[rows[known]], ratio)
-        tables["predictions"] += [
-            {
-                "row": int(row_numbers[rows[i]]),
-                "fold": judged[folds[i]][0].name,
-                "output": output.name,
-                "model": name,
-                "measured": output.show(measured[i]),
-                "predicted": output.show(predicted.values[i]),
-            }
-            for name, predicted in models.items()
-            for i in known
-        ]
-    return Evaluation(metrics, {name: table for name, table in tables.items() if table})
+            place = self.samples.places[k].start
+            coverage = np.mean((self.lower[known, place] <= measured) & (measured <= self.upper[known, place]))
+        return OutputEvaluation(
+            output=output,
+            rows=self.problem.table.rows[self.rows[known]],
+            folds=[self.splits[fold].name for fold in self.folds[known]],
+            measured=measured,
+            models=models,
+            in_sample=self._in_sample(k),
+            differences=self._differences(output, models, known, measured),
+            coverage=coverage,
+            confusion=confusion,
+        )
+
+    def _held_out(self, k: int, baselines: Baselines, known: Indices, measured: Floats) -> dict[str, HeldOut]:
+        output = self.samples.outputs[k]
+
+        def judged(predicted: _Predicted, is_regression: bool = False) -> HeldOut:
+            predicted = predicted.take(known)
+            metrics = predicted.scored(output, measured)
+            return HeldOut(predicted=predicted.values, metrics=metrics, is_regression=is_regression)
+
+        models = {name.value: judged(answers.of_output(self.samples, k)) for name, answers in self.held_out.items()}
+        for baseline in baselines.of(k):
+            responses = baseline.responses
+            values = responses.argmax(axis=1).astype(float) if output.levels else responses[:, 0]
+            models[baseline.name] = judged(_Predicted(responses, values), baseline.is_regression)
+        return models
+
+    def _in_sample(self, k: int) -> list[InSample]:
+        found = []
+        for which, rows in self.seen.items():
+            for model in (Contender.SELECTED, Contender.NETWORK):
+                predicted = self.in_sample[which][model].of_output(self.samples, k)
+                metrics = predicted.scored(self.samples.outputs[k], self.samples.measured[rows, k])
+                found.append(InSample(model=model, rows=which, metrics=metrics))
+        return found
+
+    def _differences(
+        self, output: Column, models: dict[str, HeldOut], known: Indices, measured: Floats
+    ) -> list[Difference]:
+        errors = {name: model.predicted - measured for name, model in models.items()}
+        losses = {name: (error != 0).astype(float) if output.levels else error**2 for name, error in errors.items()}
+        test_over_train = float(np.mean([len(split.test) / len(split.train) for split in self.splits]))
+        groups = self.samples.groups[self.rows[known]]
+        found = []
+        for model in _TESTED:
+            for other in losses:
+                if model in losses and other not in (Contender.SELECTED, model):
+                    gaps = losses[model] - losses[other]
+                    p = difference_p_value(gaps, self.folds[known], groups, test_over_train)
+                    found.append(Difference(model=model.value, against=other, mean_loss_difference=gaps.mean(), p=p))
+        return found
 
 
-def for_plots(predictions: Rows) -> Rows:
-    """The predictions that the report draws: those of the searches' winners, thinned if there are very many."""
-    drawn = [row for row in predictions if row["model"] in ("selected", "sweep", "genetic")]
-    every = -(-len(drawn) // 4000)
-    return [row for row in drawn if row["row"] % every == 0] if len({row["row"] for row in drawn}) > 1000 else drawn
+def evaluate(problem: Problem, splits: Splits, selections: Selections, baselines: Baselines) -> Evaluation:
+    """Score the search's models and the baselines on the held-out rows.
+
+    Parameters
+    ----------
+    problem
+        The validated table.
+    splits
+        Which rows judge which model.
+    selections
+        The models of each of those splits.
+    baselines
+        Their predictions for the same rows.
+    """
+    jury = _Jury(problem, splits, selections)
+    return Evaluation(outputs=[jury.judge(k, baselines) for k in range(len(problem.outputs))])
 
 
-def headline_metrics(parts: dict[str, dict[str, dict[str, Metrics]]]) -> dict[str, Any]:
-    """The few figures worth comparing between commits, to six digits. A study that is not repeated has the part ''."""
+def _brief(metrics: Metrics) -> dict[str, float]:
+    figures: dict[str, float | None] = {}
+    if isinstance(metrics, RegressionMetrics):
+        figures = {"rmse": metrics.rmse, "r2": metrics.r2}
+    if isinstance(metrics, ClassMetrics):
+        figures = {"error_rate": metrics.error_rate}
+    return {name: float(f"{value:.6g}") for name, value in figures.items() if value is not None}
 
-    def brief(metrics: Metrics) -> dict[str, float]:
-        return {
-            name: float(f"{value:.6g}")
-            for name in ("rmse", "r2", "error_rate")
-            if (value := metrics.get(name)) is not None
-        }
 
-    found = {
-        part: {
-            output: {name: brief(models[name]) for name in ("selected", "network", "linear")}
-            for output, models in outputs.items()
-        }
-        for part, outputs in parts.items()
+def _briefly(evaluation: Evaluation) -> dict[str, Any]:
+    models = (Contender.SELECTED, Contender.NETWORK, LINEAR)
+    return {
+        found.output.name: {name: _brief(found.models[name].metrics) for name in models} for found in evaluation.outputs
     }
-    return found.get("", found)
+
+
+def headline_metrics(parts: dict[str, Evaluation]) -> dict[str, Any]:
+    """The few figures worth comparing between commits, to six digits. A study that is not repeated has the part ''."""
+    if "" in parts:
+        return _briefly(parts[""])
+    return {folder: _briefly(evaluation) for folder, evaluation in parts.items()}

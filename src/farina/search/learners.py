@@ -1,128 +1,153 @@
-"""The kinds of model that the default search compares. Each fits one output."""
+"""The one interface of every kind of model, candidate or baseline. A learner predicts one output."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
-from farina.engine.starts import restarts_task
-from farina.engine.tasks import Dataset, Recipe
-from farina.models.network import Targets, fit_targets, network_steps
-from farina.models.regression import fit_discriminant, fit_linear, quadratic_terms
-from farina.models.steps import Branch, Chain, Dense, Sum, Unscale, run
+from farina.engine.tasks import Recipe
+from farina.models.network import Targets, fit_targets
+from farina.models.steps import Chain, Dense, run, run_in_blocks
 from farina.records import Floats, Indices
-from farina.search.views import fit_view
-from farina.tables.samples import Samples, spans
+from farina.search.input_treatment import InputTreatment, standardization, treat_inputs
+from farina.tables.samples import Samples
 from farina.tables.scaling import Scale
 
-NETWORK_GAIN = 0.6  # puts standardized inputs at about [-1, 1], which Nguyen-Widrow starts assume
-# A design cannot identify a combination of terms that varies less than this, in standardized units.
-LEAST_IDENTIFIED = 0.05
+
+def shuffled(count: int, seed: int) -> Indices:
+    """Mini-batches and the blocks of a large Gaussian process need their rows in random order."""
+    return np.random.default_rng([seed, count]).permutation(count)
 
 
 @dataclass(frozen=True)
-class Learner:
-    name: str
-    kind: Literal["mean", "linear", "quadratic", "matern", "rough", "committee"]
-    recipe: Recipe | None = None
-    length_spread: float = 1.0
-    log: bool = False
-    unskew: bool = False
-    snv: bool = False
-    whiten: bool = False
-    reduce: bool = True
-    least_squares: bool = False
-    """No ridge, as long as the rows determine the terms."""
+class Prepared:
+    """Training rows as a learner sees them, and the steps that lead there and back."""
+
+    x: Floats
+    y: Floats
+    input_steps: Chain
+    targets: Targets
+    sources: Indices
+    """The input behind each column of `x`."""
+
+    @property
+    def has_classes(self) -> bool:
+        return bool(self.targets.softmax)
+
+    def around(self, core: Chain) -> Chain:
+        return [*self.input_steps, *core, *self.targets.decoding]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What a learner is given to learn from: one output, on some rows."""
+
+    samples: Samples
+    output: int
+    rows: Indices
+    seed: int
+    stored_scale: Scale | None = None
+    """From the normalization. Without it the rows are standardized here, as an inner fold's must be."""
+    _prepared: dict[tuple[InputTreatment, bool], Prepared] = field(default_factory=dict)
+
+    @cached_property
+    def _values(self) -> tuple[Floats, Floats]:
+        x, y = self.samples.training(self.samples.with_output(self.output, self.rows))
+        order = shuffled(len(x), self.seed)
+        return x[order], y[order, self.samples.places[self.output]]
+
+    @cached_property
+    def _scale(self) -> Scale:
+        return self.stored_scale or standardization(self._values[0], self.samples.encoding.numeric)
+
+    def prepared(self, treatment: InputTreatment, log_output: bool = False) -> Prepared:
+        """Kept, because many learners ask for the same."""
+        if (treatment, log_output) not in self._prepared:
+            self._prepared[treatment, log_output] = self._prepare(treatment, log_output)
+        return self._prepared[treatment, log_output]
+
+    def _prepare(self, treatment: InputTreatment, log_output: bool) -> Prepared:
+        x, y = self._values
+        encoding = self.samples.encoding
+        targets = fit_targets([self.samples.outputs[self.output]], y, "standard", log_output)
+        y = targets.encode(y)
+        steps = treat_inputs(treatment, x, y, encoding.numeric, self._scale)
+        x = run(steps, x)
+        last = steps[-1]
+        sources = encoding.sources[last.columns] if isinstance(last, Scale) else np.arange(x.shape[1])
+        return Prepared(x, y, steps, targets, sources)
+
+
+class Predictor(ABC):
+    @abstractmethod
+    def predict(self, x: Floats) -> Floats:
+        """From features to one column of values, or to a column of probabilities for each class."""
 
 
 @dataclass(frozen=True)
-class Fitted:
+class StepPredictor(Predictor):
+    """A fitted learner that can be stored in model.json and exported."""
+
     steps: Chain
     best_network: Chain | None = None
     networks: int = 0
     epochs: int = 0
 
-
-@dataclass(frozen=True)
-class Prepared:
-    x: Floats
-    y: Floats
-    view: Chain
-    targets: Targets
-    sources: Indices
-
-    def around(self, core: Chain) -> Chain:
-        return [*self.view, *core, *self.targets.decoding]
+    def predict(self, x: Floats) -> Floats:
+        return run_in_blocks(self.steps, x)
 
 
-def measured_rows(samples: Samples, output: int, rows: Indices) -> Indices:
-    return rows.compress(~np.isnan(samples.measured[rows, output]))
+@dataclass(frozen=True, kw_only=True)
+class Learner(ABC):
+    name: str
+    inputs: InputTreatment = field(default_factory=InputTreatment)
+    log_output: bool = False
+    is_regression: ClassVar[bool] = False
+    """Whether it is one of the regressions that a network has to beat."""
+
+    @abstractmethod
+    def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[Predictor]:
+        """A model for each lesson. They come together, so that networks can train as one batch."""
 
 
-def prepare(learner: Learner, samples: Samples, output: int, rows: Indices, seed: int) -> Prepared:
-    x, y = samples.training(measured_rows(samples, output, rows))
-    order = np.random.default_rng([seed, len(x)]).permutation(len(x))
-    x, y = x[order], y[order, spans(samples.outputs)[output]]
-    targets = fit_targets([samples.outputs[output]], y, "standard", learner.log)
-    y = targets.encode(y)
-    gain = NETWORK_GAIN if learner.recipe and learner.recipe.algorithm != "adam" else 1.0
-    view, scale = fit_view(
-        x,
-        y,
-        samples.encoding.numeric,
-        unskew=learner.unskew,
-        snv=learner.snv,
-        whiten=learner.whiten,
-        reduce=learner.reduce,
-        gain=gain,
-    )
-    x = run(view, x)
-    sources = samples.encoding.sources[scale.columns] if isinstance(view[-1], Scale) else np.arange(x.shape[1])
-    return Prepared(x, y, view, targets, sources)
+@dataclass(frozen=True, kw_only=True)
+class StepLearner(Learner):
+    """A learner whose models are chains of steps, so that it can join a blend."""
+
+    @abstractmethod
+    def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]: ...
+
+    @property
+    def network_recipe(self) -> Recipe | None:
+        """Of a learner that trains networks."""
+        return None
+
+    @property
+    def is_plain_formula(self) -> bool:
+        """Whether it is so simple that it replaces a blend which does no better."""
+        return False
 
 
-def _fit_formula(learner: Learner, data: Prepared) -> Chain:
-    x, y = data.x, data.y
-    if learner.kind == "mean" or not x.shape[1]:
-        return [Dense(weights=np.zeros((y.shape[1], x.shape[1])), bias=y.mean(axis=0))]
-    if data.targets.softmax:
-        return fit_discriminant(x, y)
-    if learner.kind == "matern" or learner.kind == "rough":
-        from farina.models.gaussian_process import fit_gaussian_process
+@dataclass(frozen=True, kw_only=True)
+class DirectLearner(StepLearner):
+    """A learner without random starts, which needs only to say how it solves one prepared lesson."""
 
-        return fit_gaussian_process(x, y, learner.kind, learner.length_spread)
-    terms: Chain = []
-    if learner.kind == "quadratic":
-        products = quadratic_terms(data.sources, np.array([len(np.unique(column)) for column in x.T]))
-        # Halved, so that the ridge holds back curvature before slope.
-        factor = np.append(np.ones(x.shape[1]), np.full(len(products.first), 0.5))
-        terms = [products, Unscale(factor=factor, offset=np.zeros(len(factor)))]
-        x = run(terms, x)
-    if learner.least_squares and x.shape[1] <= 40 and x.shape[1] < len(np.unique(x, axis=0)):
-        return [*terms, *fit_linear(x, y, ridge=False)]
-    return [*terms, *fit_linear(x, y, ridge=True, least_spread=LEAST_IDENTIFIED if terms else 0.0)]
+    @abstractmethod
+    def solve(self, data: Prepared) -> Chain:
+        """The steps from `data.x` to `data.y`."""
+
+    def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]:
+        predictors = []
+        for lesson in lessons:
+            data = lesson.prepared(self.inputs, self.log_output)
+            has_inputs = data.x.shape[1] > 0
+            predictors.append(StepPredictor(data.around(self.solve(data) if has_inputs else constant(data))))
+        return predictors
 
 
-def fit_learner(
-    learner: Learner, samples: Samples, output: int, row_sets: Sequence[Indices], restarts: int, seed: int
-) -> list[Fitted]:
-    """One model for each set of training rows. A committee's networks for all of them train as one batch."""
-    sets = [prepare(learner, samples, output, rows, seed) for rows in row_sets]
-    if learner.recipe is None:
-        return [Fitted(data.around(_fit_formula(learner, data))) for data in sets]
-    from farina.engine.training import train
-
-    tasks = [
-        restarts_task(learner.recipe, Dataset(data.x, data.y, softmax=data.targets.softmax), restarts, seed + k)
-        for k, data in enumerate(sets)
-    ]
-    results = []
-    for data, task, trained in zip(sets, tasks, train(tasks), strict=True):
-        networks = [network_steps(task, weights) for weights in trained.weights]
-        sound = [networks[k] for k in np.flatnonzero(np.isfinite(trained.score))] or networks
-        committee = Sum(branches=[Branch(weight=1 / len(sound), steps=steps) for steps in sound])
-        results.append(
-            Fitted(data.around([committee]), data.around(networks[trained.best]), restarts, int(trained.epochs.sum()))
-        )
-    return results
+def constant(data: Prepared) -> Chain:
+    """Always the mean, or the shares of the classes."""
+    return [Dense(weights=np.zeros((data.y.shape[1], data.x.shape[1])), bias=data.y.mean(axis=0))]

@@ -1,139 +1,177 @@
-"""From one fit's trials to its model: a blend, the winner of a study's own searches, or a typed-in network."""
+"""From a search's choice to a whole model, with its intervals and its domain."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from farina.errors import FarinaError
-from farina.models.domain import Domain
 from farina.models.intervals import Margin, fit_margin
+from farina.models.loading import load_published
 from farina.models.model import Model
 from farina.models.nesting import find_nestings
-from farina.models.published import PublishedNetwork
-from farina.models.steps import Chain, Dense, run
-from farina.records import Floats
-from farina.search import automatic
-from farina.search.bench import bench_of, describe
-from farina.search.outcomes import Evolved, Selection, Trial
-from farina.search.protocol import Winner, find_winners, retrain
-from farina.study import Study, Sweep
-from farina.tables.names import resolve
-from farina.tables.samples import Samples, spans
-from farina.tables.scaling import Scale, fit_scale
-from farina.tables.splitting import Fit, identical_rows
-from farina.tables.writing import Rows
-
-REFITS = 3  # of a hold-out model, to show the spread of its sensitivities
-
-
-@dataclass(frozen=True)
-class _Choice:
-    steps: Chain
-    rivals: dict[str, Chain]
-    predictions: Floats
-    """Out of fold, for the fit's training rows."""
-    refits: list[Chain] = field(default_factory=list)
-    tables: dict[str, Rows] = field(default_factory=dict)
+from farina.models.steps import Chain
+from farina.parallel import Watcher, in_parallel, step_of, unwatched
+from farina.records import Floats, Record
+from farina.search.blend_search import BlendSearch
+from farina.search.history import BlendHistory, Contender, Evolved, History
+from farina.search.normalization import Normalization
+from farina.search.published_search import PublishedSearch
+from farina.search.strategy import Choice, Search, TrainingSet, Trial
+from farina.search.sweep_search import SweepSearch
+from farina.study import Study
+from farina.tables.grouping import identical_rows
+from farina.tables.samples import Samples
+from farina.tables.splitting import OuterSplit
+from farina.tables.writing import Result, ResultTable
 
 
-def _search_row(name: str, found: Winner | Evolved) -> dict[str, Any]:
-    cost = {"networks": found.networks, "epochs": found.epochs}
-    return {"search": name, **describe(found.recipe), "validation_loss": found.score, **cost}
+class Trials(Result):
+    """One shard's."""
+
+    trials: list[Trial]
 
 
-def _choose_blend(
-    samples: Samples, study: Study, fit: Fit, trials: list[Trial], evolved: Evolved | None, threads: int
-) -> _Choice:
-    candidates = automatic.candidates(samples, fit, 0, study.preset, evolved.recipe if evolved else None)
-    late = [automatic.try_candidate(samples, fit, candidate, study.preset) for candidate in candidates[len(trials) :]]
-    blend = automatic.choose_blend(
-        samples, fit, list(zip(candidates, trials + late, strict=True)), study.preset, threads
-    )
-    steps, network = blend.steps_for(fit.train)
-    folds = automatic.inner_folds(samples, fit)[:REFITS] if study.split.test else []
-    refits, rivals, tables = (
-        [blend.steps_for(fold.train)[0] for fold in folds],
-        {"network": network},
-        {"sweep": blend.table},
-    )
-    if evolved:
-        rivals["genetic"] = retrain(samples, study, fit, evolved.recipe, [fit.train], threads)[0]
-        tables["searches"] = [_search_row("genetic", evolved)]
-    return _Choice(steps, rivals, blend.predictions, refits, tables)
+class EvolvedNetworks(Result):
+    per_split: list[Evolved | None]
 
 
-def _choose_winner(
-    samples: Samples, study: Study, sweep: Sweep, fit: Fit, trials: list[Trial], evolved: Evolved | None, threads: int
-) -> _Choice:
-    winners, tables = find_winners(bench_of(samples, study, fit), study, sweep, trials, evolved, threads)
-    best = min(winners, key=lambda name: winners[name].score)
-    tables["searches"] = [_search_row(name, winner) | {"selected": name == best} for name, winner in winners.items()]
-    # The winner's own validation errors are flattered by its selection, so intervals come from fresh folds.
-    folds, recipe = automatic.inner_folds(samples, fit), winners[best].recipe
-    if all(output.levels for output in samples.outputs):  # classes have no intervals
-        folds = folds[:REFITS]
-    on_all = recipe.algorithm == "bayes"
-    refits = retrain(samples, study, fit, recipe, [fold.train for fold in folds] + [fit.train] * on_all, threads)
-    steps = refits.pop() if on_all else winners[best].steps
-    rivals = {name: winner.steps for name, winner in winners.items() if len(winners) > 1}
-    predictions = automatic.out_of_fold(samples, fit, folds, refits, samples.y.shape[1])
-    return _Choice(steps, {"network": steps, **rivals}, predictions, refits if study.split.test else [], tables)
+class Selection(Record):
+    """The model of one split."""
+
+    model: Model
+    rivals: dict[Contender, Chain]
+    """Other models to judge on the same rows."""
+    refits: list[Chain] = []
+    """Of a hold-out model, on parts of its training rows, to show how stable its sensitivities are."""
+    history: History
+
+    @property
+    def is_blend(self) -> bool:
+        return isinstance(self.history, BlendHistory)
+
+    @property
+    def network(self) -> Model:
+        """The best single network."""
+        return self.variant(self.rivals[Contender.NETWORK]) if self.is_blend else self.model
+
+    def variant(self, steps: Chain) -> Model:
+        """The intervals belong to the selected model, so a different one has none."""
+        return self.model.model_copy(update={"steps": steps, "margins": [None] * len(self.model.margins)})
 
 
-def _published_steps(samples: Samples, fit: Fit, network: PublishedNetwork) -> Chain:
-    """The network's steps, reordered to the study's columns."""
-    features, outputs = samples.encoding.feature_names, [output.name for output in samples.outputs]
-    try:
-        columns = np.array([features.index(resolve(name, features, "input")) for name in network.inputs])
-        rows = [network.outputs.index(resolve(name, network.outputs, "network output")) for name in outputs]
-    except FarinaError as error:
-        raise FarinaError(f"The typed-in network does not match the study: {error}") from None
-    if samples.y.shape[1] != len(outputs):
-        raise FarinaError("A typed-in network predicts numbers, but an output of the study holds categories.")
-    fill = fit_scale(samples.x[fit.train], "standard", drop_constant=False).fill[columns]
-    pick = Scale(columns=columns, fill=fill, offset=np.zeros(len(columns)), divisor=np.ones(len(columns)))
-    return [pick, *network.steps(), Dense(weights=np.eye(len(network.outputs))[rows], bias=np.zeros(len(rows)))]
+class Selections(Result):
+    per_split: list[Selection]
+
+    @property
+    def final(self) -> Selection:
+        return self.per_split[-1]
+
+    def tables(self) -> dict[str, ResultTable]:
+        return self.final.history.tables()
 
 
-def _margins(samples: Samples, fit: Fit, predictions: Floats, level: float) -> list[Margin | None]:
+def search_of(study: Study, folder: Path = Path()) -> Search:
+    """The search that a study asks for. `folder` is the one that holds studies/."""
+    if study.network:
+        return PublishedSearch(load_published(folder / study.network))
+    if study.sweep:
+        return SweepSearch(study, study.sweep)
+    return BlendSearch(study)
+
+
+def normalize(search: Search, samples: Samples, splits: Sequence[OuterSplit]) -> Normalization:
+    per_split = [search.normalize(samples, split) for split in splits]
+    return Normalization(features=samples.encoding.feature_names, per_split=per_split)
+
+
+def training_sets(samples: Samples, splits: Sequence[OuterSplit], normalization: Normalization) -> list[TrainingSet]:
+    return [TrainingSet(samples, *pair) for pair in zip(splits, normalization.per_split, strict=True)]
+
+
+def _margins(training: TrainingSet, predictions: Floats, level: float) -> list[Margin | None]:
+    samples = training.samples
+    rows = training.split.train
+    settings = identical_rows(samples.given[rows])
     margins: list[Margin | None] = []
-    settings = identical_rows(samples.given[fit.train])
-    for k, (output, place) in enumerate(zip(samples.outputs, spans(samples.outputs), strict=True)):
-        measured, predicted = samples.measured[fit.train, k], predictions[:, place.start]
+    for k, output in enumerate(samples.outputs):
+        if output.levels:
+            margins.append(None)
+            continue
+        measured = samples.measured[rows, k]
+        predicted = output.bounded(predictions[:, samples.places[k].start])
         known = ~np.isnan(measured + predicted)
-        predicted = np.clip(predicted[known], output.low, output.high)
-        margins.append(None if output.levels else fit_margin(measured[known], predicted, settings[known], level))
+        margins.append(fit_margin(measured[known], predicted[known], settings[known], level))
     return margins
 
 
-def select(
-    samples: Samples,
-    study: Study,
-    fit: Fit,
-    trials: list[Trial],
-    evolved: Evolved | None,
-    domain: Domain,
-    threads: int,
-    published: PublishedNetwork | None = None,
-) -> Selection:
-    trials = sorted(trials, key=lambda trial: trial.position)
-    if published:
-        steps = _published_steps(samples, fit, published)
-        choice = _Choice(steps, {"network": steps}, run(steps, samples.x[fit.train]))
-    elif study.sweep:
-        choice = _choose_winner(samples, study, study.sweep, fit, trials, evolved, threads)
-    else:
-        choice = _choose_blend(samples, study, fit, trials, evolved, threads)
+def _completed(choice: Choice, training: TrainingSet, study: Study) -> Selection:
+    samples = training.samples
     model = Model(
         simulated=study.is_simulated,
         encoding=samples.encoding,
         outputs=samples.outputs,
         level=study.interval,
-        margins=_margins(samples, fit, choice.predictions, study.interval),
-        nestings=find_nestings(samples.outputs, samples.measured[fit.train]),
-        domain=domain,
+        margins=_margins(training, choice.predictions, study.interval),
+        nestings=find_nestings(samples.outputs, samples.measured[training.split.train]),
+        domain=training.normalization.domain,
         steps=choice.steps,
     )
-    tables = choice.tables | ({"ga": evolved.history} if evolved else {})
-    return Selection(model=model, rivals=choice.rivals, refits=choice.refits, tables=tables)
+    return Selection(model=model, rivals=choice.rivals, refits=choice.refits, history=choice.history)
+
+
+def evolve_networks(
+    search: Search,
+    sets: Sequence[TrainingSet],
+    *,
+    threads: int = 1,
+    journals: Sequence[Path] = (),
+    watcher: Watcher = unwatched,
+) -> EvolvedNetworks:
+    """The genetic search of each training set. With a journal for each, they can resume after a kill."""
+    found = []
+    for k, training in enumerate(sets):
+        journal = journals[k] if journals else None
+        found.append(search.evolve(training, threads=threads, journal=journal, watcher=step_of(watcher, k, len(sets))))
+    return EvolvedNetworks(per_split=found)
+
+
+def select_models(
+    search: Search,
+    sets: Sequence[TrainingSet],
+    trials: Sequence[Trial],
+    evolution: EvolvedNetworks | None,
+    study: Study,
+    *,
+    threads: int = 1,
+    watcher: Watcher = unwatched,
+) -> Selections:
+    """The model of each training set, from the trials of all shards."""
+    threads_each = max(1, threads // len(sets))
+
+    def select(split: int) -> Selection:
+        own = sorted((trial for trial in trials if trial.split == split), key=lambda trial: trial.position)
+        evolved = evolution.per_split[split] if evolution else None
+        return _completed(search.choose(sets[split], own, evolved, threads_each), sets[split], study)
+
+    return Selections(per_split=in_parallel(select, range(len(sets)), threads, watcher))
+
+
+def find_models(samples: Samples, splits: Sequence[OuterSplit], study: Study, *, threads: int = 1) -> Selections:
+    """Run a whole search, without files.
+
+    Parameters
+    ----------
+    samples
+        The rows.
+    splits
+        A model is found on each one's training rows.
+    study
+        Says which search to run, and how.
+    threads
+        The results do not depend on it.
+    """
+    search = search_of(study)
+    sets = training_sets(samples, splits, normalize(search, samples, splits))
+    trials = search.try_candidates(sets, threads=threads)
+    evolution = evolve_networks(search, sets, threads=threads)
+    return select_models(search, sets, trials, evolution, study, threads=threads)

@@ -4,12 +4,13 @@ import math
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
-
-from farina.engine.tasks import Recipe, Stop, Trained
-from farina.search.bench import Bench, describe, recipe_of
-from farina.search.outcomes import Trial
+from farina.engine.tasks import Activation, Recipe, Stop, Trained
+from farina.parallel import Watcher, unwatched
+from farina.search.history import SweptRecipe
+from farina.search.network_data import NetworkData, recipe_of
 from farina.study import Sweep, Training
+
+NETWORKS_PER_BATCH = 20_000  # enough to keep the lanes full
 
 
 def rules_of_thumb(inputs: int, outputs: int) -> range:
@@ -18,15 +19,20 @@ def rules_of_thumb(inputs: int, outputs: int) -> range:
     return range(max(1, round(min(sizes))), round(max(sizes)) + 1)
 
 
+def _for_each_layer(activations: list[Activation], layers: int) -> tuple[Activation, ...]:
+    """The last one serves any further layers."""
+    return tuple(activations[min(layer, len(activations) - 1)] for layer in range(layers))
+
+
 def sweep_recipes(sweep: Sweep, training: Training, inputs: int, outputs: int) -> list[Recipe]:
     topologies = [tuple(hidden) for hidden in sweep.topologies]
     for layers in sweep.ranges:
-        topologies += product(*(range(low, high + 1) for low, high in layers))
+        topologies += product(*(range(least, most + 1) for least, most in layers))
     if sweep.rules_of_thumb or not topologies:
         topologies += [(units,) for units in rules_of_thumb(inputs, outputs)]
     recipes = (
-        recipe_of(training, hidden, tuple(names[min(k, len(names) - 1)] for k in range(len(hidden))))
-        for hidden, names in product(topologies, sweep.activations)
+        recipe_of(training, hidden, _for_each_layer(activations, len(hidden)))
+        for hidden, activations in product(topologies, sweep.activations)
     )
     return list(dict.fromkeys(recipes))
 
@@ -41,26 +47,27 @@ def grid_recipes(sweep: Sweep, winner: Recipe) -> list[Recipe]:
     ]
 
 
-def _trial(fit: int, position: int, recipe: Recipe, trained: Trained, sweep: Sweep) -> Trial:
-    return Trial(
-        fit=fit,
-        position=position,
-        name=describe(recipe)["hidden"],
+def _judged(recipe: Recipe, trained: Trained, sweep: Sweep) -> SweptRecipe:
+    return SweptRecipe(
         recipe=recipe,
-        score=float(np.mean(trained.score) if sweep.judge_by == "mean" else trained.score.min()),
+        validation_loss=float(trained.score.mean() if sweep.judge_by == "mean" else trained.score.min()),
         networks=len(trained.score),
         epochs=int(trained.epochs.sum()),
-        stop=Stop(trained.stop[trained.best]).name.lower().replace("_", " "),
+        stop=Stop(trained.stop[trained.best]),
     )
 
 
-def try_recipes(benches: dict[int, Bench], recipes: dict[int, Recipe], sweep: Sweep, threads: int) -> list[Trial]:
-    """Every recipe on every fit's bench, in batches large enough to keep the lanes full."""
+def try_recipes(
+    pairs: list[tuple[Recipe, NetworkData]], sweep: Sweep, *, threads: int = 1, watcher: Watcher = unwatched
+) -> list[SweptRecipe]:
+    """Train each recipe on the data beside it, with the sweep's restarts."""
     from farina.engine.training import train
 
-    pending, trials = list(product(recipes, benches)), []
-    size = max(1, 20_000 // sweep.restarts)
-    for batch in (pending[start : start + size] for start in range(0, len(pending), size)):
-        results = train([benches[fit].task(recipes[position], sweep.restarts) for position, fit in batch], threads)
-        trials += [_trial(fit, k, recipes[k], trained, sweep) for (k, fit), trained in zip(batch, results, strict=True)]
-    return trials
+    size = max(1, NETWORKS_PER_BATCH // sweep.restarts)
+    outcomes = []
+    for start in range(0, len(pairs), size):
+        tasks = [data.task(recipe, sweep.restarts) for recipe, data in pairs[start : start + size]]
+        for task, trained in zip(tasks, train(tasks, threads), strict=True):
+            outcomes.append(_judged(task.recipe, trained, sweep))
+        watcher(len(outcomes) / len(pairs))
+    return outcomes

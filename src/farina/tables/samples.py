@@ -1,12 +1,12 @@
 """A validated table in numbers, and its encoding for models. NumPy only, since every job loads it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from farina.errors import FarinaError
-from farina.records import Floats, Indices, Mask, Record
+from farina.records import Floats, Indices, Mask, PackedMatrix, Positions, Record
 from farina.tables.names import resolve, unit_in
 from farina.tables.numerals import format_number
 
@@ -27,6 +27,10 @@ class Column(Record):
     @property
     def width(self) -> int:
         return 1 if self.levels is None else len(self.levels)
+
+    def bounded(self, predictions: Floats) -> Floats:
+        """Within the column's bounds. Probabilities of classes are left as they are."""
+        return predictions if self.levels else np.clip(predictions, self.low, self.high)
 
     def show(self, value: float) -> float | str:
         if self.levels is None:
@@ -76,31 +80,31 @@ class Encoding(Record):
 
     @property
     def feature_names(self) -> list[str]:
-        return [
-            name
-            for column in self.inputs
-            for name in (
-                [column.name] if column.levels is None else [f"{column.name} = {level}" for level in column.levels]
-            )
-        ]
+        names = []
+        for column in self.inputs:
+            if column.levels is None:
+                names.append(column.name)
+            else:
+                names += [f"{column.name} = {level}" for level in column.levels]
+        return names
 
-    @property
+    @cached_property
     def sources(self) -> Indices:
         """The index of the input behind each feature."""
         return np.repeat(np.arange(len(self.inputs)), [column.width for column in self.inputs])
 
-    @property
+    @cached_property
     def numeric(self) -> Mask:
+        """Which features are numbers, and not the levels of a category."""
         return np.array([column.levels is None for column in self.inputs])[self.sources]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Record):
     """Every column that a study uses."""
 
     columns: list[Column]
-    values: Floats
-    rows: Indices
+    values: PackedMatrix
+    rows: Positions
     """Each row's number among the file's data rows, from 1."""
 
     @cached_property
@@ -133,7 +137,35 @@ class Table:
         return [(self.column(name).text(value), values == value) for value in np.unique(values[~np.isnan(values)])]
 
     def take(self, rows: Mask) -> "Table":
-        return self if rows.all() else replace(self, values=self.values[rows], rows=self.rows[rows])
+        if rows.all():
+            return self
+        return Table(columns=self.columns, values=self.values[rows], rows=self.rows[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Interpolator:
+    """Makes extra rows between the measured times of each series."""
+
+    series: Indices
+    """Each row's series."""
+    time: int
+    """The time's place among the given columns."""
+    step: float
+
+    def rows_between(self, rows: Indices, values: Floats) -> Floats:
+        """`values` has a line for each of `rows`, and begins with the given columns."""
+        added = [values[:0]]
+        timed = ~np.isnan(values[:, self.time])
+        for series in np.unique(self.series[rows]):
+            members = values[(self.series[rows] == series) & timed]
+            times, which = np.unique(members[:, self.time], return_inverse=True)
+            if len(times) < 2:
+                continue
+            means = np.array([members[which == k].mean(axis=0) for k in range(len(times))])
+            grid = np.arange(np.ceil(times[0] / self.step), times[-1] / self.step) * self.step
+            grid = grid[~np.isclose(grid[:, None], times).any(axis=1)]
+            added.append(np.column_stack([np.interp(grid, times, column) for column in means.T]))
+        return np.vstack(added)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,34 +178,41 @@ class Samples:
     measured: Floats
     groups: Indices
     """Rows with one number never straddle a split."""
-    series: tuple[Indices, int, float] | None = None
-    """For interpolation: each row's series, the time's column in `given`, and the spacing."""
+    interpolator: Interpolator | None = None
 
     @cached_property
     def x(self) -> Floats:
+        """The features."""
         return self.encoding.features(self.given)
 
     @cached_property
     def y(self) -> Floats:
+        """The outputs, with classes one-hot."""
         return np.hstack([one_hot(column, self.measured[:, k]) for k, column in enumerate(self.outputs)])
+
+    @cached_property
+    def places(self) -> list[slice]:
+        """Where each output lies in `y`."""
+        return spans(self.outputs)
+
+    @property
+    def all_rows(self) -> Indices:
+        return np.arange(len(self.given))
+
+    def with_output(self, output: int, rows: Indices) -> Indices:
+        """Those of `rows` in which an output was measured."""
+        return rows.compress(~np.isnan(self.measured[rows, output]))
+
+    def count_groups(self, rows: Indices) -> int:
+        return len(np.unique(self.groups[rows]))
 
     def training(self, rows: Indices) -> tuple[Floats, Floats]:
         """Features and targets of `rows`, followed by any rows interpolated between them alone."""
-        if self.series is None:
+        if self.interpolator is None:
             return self.x[rows], self.y[rows]
-        series, time, step = self.series
-        count = self.given.shape[1]
-        known, added = np.hstack([self.given[rows], self.y[rows]]), []
-        for one in np.unique(series[rows]):
-            members = known[(series[rows] == one) & ~np.isnan(known[:, time])]
-            times, which = np.unique(members[:, time], return_inverse=True)
-            if len(times) > 1:
-                means = np.array([members[which == k].mean(axis=0) for k in range(len(times))])
-                grid = np.arange(np.ceil(times[0] / step), times[-1] / step) * step
-                grid = grid[~np.isclose(grid[:, None], times).any(axis=1)]
-                added.append(np.column_stack([np.interp(grid, times, column) for column in means.T]))
-        extra = np.vstack([known[:0], *added])
-        given = extra[:, :count].copy()
-        labels = [column.levels is not None for column in self.encoding.given]
-        given[:, labels] = np.round(given[:, labels])
-        return np.vstack([self.x[rows], self.encoding.features(given)]), np.vstack([self.y[rows], extra[:, count:]])
+        extra = self.interpolator.rows_between(rows, np.hstack([self.given[rows], self.y[rows]]))
+        given, targets = np.hsplit(extra, [self.given.shape[1]])
+        is_category = [column.levels is not None for column in self.encoding.given]
+        given[:, is_category] = np.round(given[:, is_category])
+        x = np.vstack([self.x[rows], self.encoding.features(given)])
+        return x, np.vstack([self.y[rows], targets])

@@ -4,13 +4,16 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from farina.records import Record
 from farina.tables.numerals import format_number, parse_numeral
 
-Rows = list[dict[str, Any]]
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def cell_text(value: Any) -> str:
@@ -21,7 +24,8 @@ def cell_text(value: Any) -> str:
     text = "" if value is None else str(value)
     if text.startswith(("=", "+", "-", "@", "\t", "\r")) and len(text) > 1:
         numeral = parse_numeral(text)
-        return text if numeral and not numeral.unit and not numeral.has_spread else "'" + text
+        is_plain_number = numeral is not None and not numeral.unit and not numeral.has_spread
+        return text if is_plain_number else "'" + text
     return text
 
 
@@ -29,13 +33,6 @@ def write_csv(file: Any, header: Sequence[str], rows: Iterable[Iterable[Any]]) -
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(cell_text, header))
     writer.writerows(map(cell_text, row) for row in rows)
-
-
-def csv_text(rows: Sequence[Mapping[str, Any]], header: Sequence[str] = ()) -> str:
-    names = list(dict.fromkeys([*header, *(name for row in rows for name in row)]))
-    text = io.StringIO()
-    write_csv(text, names, ([row.get(name) for name in names] for row in rows))
-    return text.getvalue()
 
 
 @dataclass(frozen=True)
@@ -49,3 +46,29 @@ class ResultTable:
         text = io.StringIO()
         write_csv(text, self.header, self.rows)
         return text.getvalue()
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = [[cell.value if isinstance(cell, Enum) else cell for cell in row] for row in self.rows]
+        return pd.DataFrame(rows, columns=list(self.header))
+
+
+def tabulate(rows: Iterable[Mapping[str, Any]]) -> ResultTable:
+    """A table of rows whose keys are all Farina's own. A cell that a row lacks is empty."""
+    rows = list(rows)
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    return ResultTable(header, [[row.get(key) for key in header] for row in rows])
+
+
+def filled(**tables: ResultTable) -> dict[str, ResultTable]:
+    """Those of the tables that have rows."""
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+class Result(Record):
+    """What an analysis finds."""
+
+    def tables(self) -> dict[str, ResultTable]:
+        """The findings as tables for people, by the names that they have in a study's folder tables/."""
+        return {}

@@ -3,72 +3,69 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from farina.analysis.trends import trend_groups
+from farina.analysis.comparisons import GroupComparison
+from farina.analysis.statistics import Correlation
+from farina.analysis.trends import FittedTrend
+from farina.records import Floats, Indices
 from farina.report.figures.canvas import COLORS, MARKERS, heat_map, legend_below, panels, telling_parts, wrapped
-from farina.report.results import Results
-from farina.study import Trend
-from farina.tables.writing import Rows
+from farina.tables.samples import Table
 
 MAX_INPUTS = 25
+MAX_SERIES = 16
 
 
-def strongest(rows: Rows, key: str) -> tuple[list[str], list[str], dict[tuple[str, str], dict[str, float]]]:
-    """The inputs with the largest values, the outputs, and the rows by both."""
-    peaks: dict[str, float] = {}
-    for row in rows:
-        peaks[row["input"]] = max(peaks.get(row["input"], 0), abs(row[key]))
-    inputs = sorted(peaks, key=lambda name: -peaks[name])[:MAX_INPUTS]
-    return (
-        inputs,
-        list(dict.fromkeys(row["output"] for row in rows)),
-        {(row["input"], row["output"]): row for row in rows},
-    )
+def strongest(values: Floats) -> Indices:
+    """Of the lines of `values`, one per input, those with the largest entries, largest first."""
+    return np.argsort(-np.nanmax(np.abs(values), axis=1), kind="stable")[:MAX_INPUTS]
 
 
-def correlations(results: Results) -> Figure:
-    inputs, outputs, cells = strongest(results.rows("correlations"), "r")
-    grid = [[cells.get((source, output)) for output in outputs] for source in inputs]
-    values = np.array([[cell["r"] if cell else np.nan for cell in row] for row in grid])
-    texts = np.array([[f"{cell['r']:z.2f}{cell['stars']}" if cell else "" for cell in row] for row in grid])
-    return heat_map(values, inputs, outputs, "Pearson's r", texts, cmap="RdBu_r", vmin=-1, vmax=1)
+def correlations(pairs: list[Correlation]) -> Figure:
+    inputs = {name: k for k, name in enumerate(dict.fromkeys(pair.input for pair in pairs))}
+    outputs = {name: k for k, name in enumerate(dict.fromkeys(pair.output for pair in pairs))}
+    values = np.full((len(inputs), len(outputs)), np.nan)
+    texts = np.full(values.shape, "", object)
+    for pair in pairs:
+        cell = inputs[pair.input], outputs[pair.output]
+        values[cell] = pair.r
+        texts[cell] = f"{pair.r:z.2f}{pair.stars}"
+    shown = strongest(values)
+    names = np.array(list(inputs), object)[shown].tolist()
+    return heat_map(values[shown], names, list(outputs), "Pearson's r", texts[shown], cmap="RdBu_r", vmin=-1, vmax=1)
 
 
-def trend(results: Results, settings: Trend) -> Figure:
-    table, (figure, axes), handles = results.problem.table, panels(len(settings.y)), {}
-    for panel, name in zip(axes, settings.y, strict=False):
-        for k, (level, rows) in enumerate(trend_groups(table, settings, name)[:16]):
-            x, y, color = table[settings.x][rows], table[name][rows], COLORS[k % 8]
-            bars = np.abs(table.numbers(settings.sd[name])[rows]) if name in settings.sd else None
-            handles[level] = panel.errorbar(x, y, bars, fmt=MARKERS[(k + k // 8) % 8], color=color, elinewidth=0.5)
-            fits = results.rows(
-                "trends", x=table.column(settings.x).name, y=table.column(name).name, by=settings.by, level=level
-            )
-            fit = next(row for row in fits if f"c{settings.degree}" in row and f"c{settings.degree + 1}" not in row)
+def trend(table: Table, fitted: FittedTrend) -> Figure:
+    columns = {fit.y.name: fit.y for fit in fitted.polynomials}
+    figure, axes = panels(len(columns))
+    handles = {}
+    for panel, column in zip(axes, columns.values(), strict=False):
+        fits = [fit for fit in fitted.polynomials if fit.y == column]
+        for k, fit in enumerate(fits[:MAX_SERIES]):
+            x = table[fitted.x.name][fit.rows]
+            y = table[column.name][fit.rows]
+            bars = np.abs(table.numbers(fit.error_bars.name)[fit.rows]) if fit.error_bars else None
+            turn, place = divmod(k, len(COLORS))
+            marker = MARKERS[(place + turn) % len(MARKERS)]
+            handles[fit.level] = panel.errorbar(x, y, bars, fmt=marker, color=COLORS[place], elinewidth=0.5)
             grid = np.linspace(x.min(), x.max(), 50)
-            panel.plot(
-                grid,
-                np.polynomial.polynomial.polyval(grid, [fit[f"c{p}"] for p in range(settings.degree + 1)]),
-                color=color,
-            )
-        panel.set(xlabel=wrapped(results.label(settings.x)), ylabel=wrapped(results.label(name)))
-    if settings.by:
-        legend_below(figure, list(handles.values()), list(handles), results.label(settings.by))
+            panel.plot(grid, np.polynomial.polynomial.polyval(grid, fit.coefficients), color=COLORS[place])
+        panel.set(xlabel=wrapped(fitted.x.label), ylabel=wrapped(column.label))
+    if fitted.by:
+        legend_below(figure, list(handles.values()), list(handles), fitted.by.label)
     return figure
 
 
-def group_means(results: Results, by: str) -> Figure:
-    columns = list(dict.fromkeys(row["column"] for row in results.rows("group_means", by=by)))
-    levels = len({row["level"] for row in results.rows("group_means", by=by)})
-    figure, axes = panels(len(columns), height=0.8 + 0.16 * levels)
-    for panel, name in zip(axes, columns, strict=False):
-        rows = list({row["level"]: row for row in results.rows("group_means", by=by, column=name)}.values())
-        means, errors = (np.array([row[key] for row in rows]) for key in ("mean", "se"))
-        panel.errorbar(means, range(len(rows)), xerr=errors, fmt="o", elinewidth=0.8)
-        for k, row in enumerate(rows):
+def group_means(comparisons: list[GroupComparison]) -> Figure:
+    levels = max(len(found.means) for found in comparisons)
+    figure, axes = panels(len(comparisons), height=0.8 + 0.16 * levels)
+    for panel, found in zip(axes, comparisons, strict=False):
+        groups = found.means
+        places = range(len(groups))
+        panel.errorbar([g.mean for g in groups], places, xerr=[g.se for g in groups], fmt="o", elinewidth=0.8)
+        for k, group in enumerate(groups):
             panel.annotate(
-                row["letters"][:8], (means[k] + errors[k], k), (4, 0), textcoords="offset points", va="center"
+                group.letters[:8], (group.mean + group.se, k), (4, 0), textcoords="offset points", va="center"
             )
-        panel.set_yticks(range(len(rows)), telling_parts([row["level"] for row in rows], 16))
+        panel.set_yticks(places, telling_parts([group.level for group in groups], 16))
         panel.margins(x=0.2)
-        panel.set(xlabel=wrapped(results.label(name), 24), ylim=(len(rows) - 0.5, -0.5))
+        panel.set(xlabel=wrapped(found.column.label, 24), ylim=(len(groups) - 0.5, -0.5))
     return figure

@@ -2,82 +2,100 @@
 
 from functools import partial
 
-from farina.report.document import Block, Blocks, Figure, Folded, Text, fraction, p_value, percent, table
+from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
 from farina.report.figures import diagnostics as figures
-from farina.report.results import Results, model_name
-from farina.tables.samples import Column
+from farina.report.methods import validation_method
+from farina.report.numbers import p_value, percent
+from farina.report.results import PartResults
+from farina.report.sections.scores import ERRORS, OUTPUT, Score
+from farina.report.verdicts import model_name
+from farina.search.evaluation import OutputEvaluation
+from farina.search.history import Contender
+from farina.tables.splitting import Splits
 
-ERRORS = {
-    "r2": ("R²", fraction),
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "mre_percent": "Mean relative error %",
-    "error_rate": ("Error rate", percent),
-    "mean_recall": ("Mean recall", percent),
-    "log_loss": "Log loss",
-}
+MOST_UNFOLDED_OUTPUTS = 5
+MOST_UNFOLDED_CLASSES = 12
 
 
-def _contest(results: Results, output: Column) -> Block:
-    rows = [
-        row
-        | {
-            "model": model_name(name, output),
-            "p": None if name == "selected" else results.p(output, "selected", name),
-        }
-        for name, row in results.held_out[output.name].items()
-        if name != "network" or (results.fitted and results.fitted.model.is_blend)
-    ]
+def _against_selected(score: Score) -> float | None:
+    return None if score.model == Contender.SELECTED else score.found.p(Contender.SELECTED, score.model)
+
+
+def _contest(found: OutputEvaluation, is_blend: bool) -> Block:
+    """Outside a blend, the single network is the selected model."""
+    scores = [Score.held_out(found, model) for model in found.models if is_blend or model != Contender.NETWORK]
     caption = (
-        f"{output.label}, on {rows[0]['n']:,} held-out rows. A p below 0.05 means that the difference from the selected"
-        " model is larger than the noise."
+        f"{found.output.label}, on {found.selected.n:,} held-out rows. A p below 0.05 means that the difference from"
+        " the selected model is larger than the noise."
     )
-    return table(caption, rows, {"model": "Model", **ERRORS, "p": ("p", p_value)})
+    columns: list[TableColumn[Score]] = [
+        TableColumn("Model", lambda score: model_name(score.model, found.output)),
+        *ERRORS,
+        TableColumn("p", _against_selected, p_value),
+    ]
+    return table(caption, scores, columns)
 
 
-def models(results: Results) -> Blocks:
-    assert results.fitted
-    yield Text(
-        f"Every model is judged by {results.fitted.splits.method}. The selected model is the one in model.json; its"
-        " figures cover the whole search that chose it."
-    )
-    contests = [_contest(results, output) for output in results.outputs]
-    yield from contests[:5]
-    if contests[5:]:
-        yield Folded(f"The other {len(contests) - 5} outputs", contests[5:])
+def _seen_and_unseen(evaluated: list[OutputEvaluation]) -> Block:
+    scores = []
+    for found in evaluated:
+        scores.append(Score(found, Contender.SELECTED, found.selected, coverage=found.coverage))
+        seen = [sample for sample in found.in_sample if sample.model is Contender.SELECTED]
+        scores += [Score(found, sample.model, sample.metrics, sample.rows) for sample in seen]
     caption = (
         "The selected model on rows that it has and has not seen. Only the held-out figures tell how well it predicts."
         " Coverage is the share of rows inside their interval."
     )
-    yield table(
-        caption,
-        results.rows("metrics", model="selected"),
-        {"output": "Output", "rows": "Rows", "n": "n", **ERRORS, "coverage": ("Coverage", percent)},
+    columns: list[TableColumn[Score]] = [
+        OUTPUT,
+        TableColumn("Rows", lambda score: score.rows),
+        TableColumn("n", lambda score: score.metrics.n),
+        *ERRORS,
+        TableColumn("Coverage", lambda score: score.coverage, percent),
+    ]
+    return table(caption, scores, columns)
+
+
+def models(results: PartResults) -> Blocks:
+    yield Text(
+        f"Every model is judged by {validation_method(results.get(Splits))}. The selected model is the one in"
+        " model.json; its figures cover the whole search that chose it."
     )
+    contests = [_contest(found, results.selection.is_blend) for found in results.evaluated]
+    yield from contests[:MOST_UNFOLDED_OUTPUTS]
+    if others := contests[MOST_UNFOLDED_OUTPUTS:]:
+        yield Folded(f"The other {len(others)} outputs", others)
+    yield _seen_and_unseen(results.evaluated)
 
 
-def diagnostics(results: Results) -> Blocks:
-    if results.numeric_outputs:
+def _classes(found: OutputEvaluation, count: int) -> Blocks:
+    name = found.output.name
+    yield Figure(
+        f"confusion_{count}", f"Held-out rows by measured and predicted {name}.", partial(figures.confusion, found)
+    )
+    recalls = table(
+        f"How often each {name} is recognized.",
+        found.recalls,
+        [
+            TableColumn("Class", lambda row: row.label),
+            TableColumn("Held-out rows", lambda row: row.rows),
+            TableColumn("Recall", lambda row: row.recall, percent),
+        ],
+    )
+    yield Folded(f"Recall of each {name}", [recalls]) if len(found.recalls) > MOST_UNFOLDED_CLASSES else recalls
+
+
+def diagnostics(results: PartResults) -> Blocks:
+    if numbers := results.evaluated_numbers:
         yield Figure(
             "parity",
             "Held-out predictions against measurements, with their fitted line. The dashed line is perfect agreement.",
-            partial(figures.parity, results, ["selected"]),
+            partial(figures.parity, numbers, [Contender.SELECTED]),
         )
         yield Figure(
             "residuals",
             "Held-out residuals. A pattern here is something that the model misses.",
-            partial(figures.residuals, results),
+            partial(figures.residuals, numbers),
         )
-    for count, output in enumerate((output for output in results.outputs if output.levels), 1):
-        yield Figure(
-            f"confusion_{count}",
-            f"Held-out rows by measured and predicted {output.name}.",
-            partial(figures.confusion, results, output),
-        )
-        rows = results.rows("recall", output=output.name)
-        recall = table(
-            f"How often each {output.name} is recognized.",
-            rows,
-            {"class": "Class", "rows": "Held-out rows", "recall": ("Recall", percent)},
-        )
-        yield Folded(f"Recall of each {output.name}", [recall]) if len(rows) > 12 else recall
+    for count, found in enumerate((found for found in results.evaluated if found.output.levels), 1):
+        yield from _classes(found, count)

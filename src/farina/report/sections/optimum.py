@@ -1,205 +1,150 @@
-"""The settings to run, the confirmation runs, and the response surface."""
+"""The settings to run, and the confirmation runs."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-import numpy as np
-
-from farina.report.document import (
-    Block,
-    Blocks,
-    Figure,
-    Folded,
-    Points,
-    Text,
-    fraction,
-    joined,
-    number,
-    p_value,
-    setting,
-    table,
-)
+from farina.analysis.confirmation import Confirmed
+from farina.analysis.goals import OutputGoal
+from farina.analysis.optimum import Offer, Optimum
+from farina.analysis.process import ProcessAnalysis
+from farina.analysis.sensitivity import Sensitivity, varied_numbers
+from farina.records import Floats
+from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, table
 from farina.report.figures import optimum as figures
-from farina.report.figures.diagnostics import residual_panels
-from farina.report.findings import goal_outputs, recommendation
-from farina.report.results import Results
-from farina.report.sections.data import ANOVA, equation
-from farina.study import Goal
+from farina.report.findings import recommendation
+from farina.report.numbers import fraction, joined, setting
+from farina.report.results import PartResults
 from farina.tables.samples import Column
 
-
-def _wish(name: str, goal: Goal) -> str:
-    aim = {"target": f"bring {name} to {goal.target}", "within": f"keep {name}"}.get(goal.aim, f"{goal.aim} {name}")
-    limits = [
-        f"{word} {value:g}"
-        for word, value in (
-            ("at least", goal.min),
-            ("at most", goal.max),
-            ("weight", goal.weight if goal.weight != 1 else None),
-        )
-        if value is not None
-    ]
-    return aim + f" ({', '.join(limits)})" * bool(limits)
+MOST_PRINTED_FACTORS = 12
 
 
-def _choices(results: Results, goals: list[Column]) -> Blocks:
-    given = results.problem.roles.encoding.given[:12]
-    columns: dict[str, Any] = {c.name: (c.label, setting) for c in given} | {
-        f"{o.name}_predicted": (o.label, setting) for o in goals
+def _wish(wanted: OutputGoal) -> str:
+    goal = wanted.goal
+    name = wanted.output.name
+    aims = {
+        "minimize": f"minimize {name}",
+        "maximize": f"maximize {name}",
+        "target": f"bring {name} to {goal.target}",
+        "within": f"keep {name}",
     }
-    rows = []
-    for row in results.rows("choices"):
-        rows.append(row | {"choice": row["choice"] + ", as predicted" * (row["choice"] == "best measured run")})
-        for suffix, title in (("measured", "…as measured"), ("surface", "…by the response surface")):
-            if values := {f"{o.name}_predicted": row[key] for o in goals if (key := f"{o.name}_{suffix}") in row}:
-                rows.append(
-                    {
-                        "choice": title,
-                        **values,
-                        "desirability": rows[-1].pop("desirability") if suffix == "measured" else None,
-                    }
-                )
-    yield table(
-        "Settings to choose from, with the selected model's predictions.",
-        rows,
-        {"choice": "Choice", **columns, "desirability": ("Desirability", fraction)},
-    )
-    if len(front := results.rows("pareto")) > 1:
-        yield Folded(
-            f"The Pareto front, {len(front)} settings",
-            [table("The Pareto front: no goal can improve here unless another suffers.", front, columns)],
+    details = []
+    if goal.min is not None:
+        details.append(f"at least {goal.min:g}")
+    if goal.max is not None:
+        details.append(f"at most {goal.max:g}")
+    if goal.weight != 1:
+        details.append(f"weight {goal.weight:g}")
+    return f"{aims[goal.aim]} ({', '.join(details)})" if details else aims[goal.aim]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Line:
+    """Of a table of settings. A second opinion on the line above has no setting of its own."""
+
+    title: str = ""
+    given: Floats | None = None
+    outputs: Floats
+    desirability: float | None = None
+
+    def input(self, place: int, column: Column) -> float | str | None:
+        return None if self.given is None else column.show(self.given[place])
+
+    def output(self, place: int) -> float:
+        return float(self.outputs[place])
+
+
+def _lines_of(offer: Offer) -> list[_Line]:
+    (given,) = offer.setting.given
+    (predicted,) = offer.setting.decided
+    if offer.measured is not None:
+        return [
+            _Line(title=f"{offer.name}, as predicted", given=given, outputs=predicted),
+            _Line(title="…as measured", outputs=offer.measured, desirability=offer.desirability),
+        ]
+    lines = [_Line(title=offer.name, given=given, outputs=predicted, desirability=offer.desirability)]
+    if offer.by_surface is not None:
+        lines.append(_Line(title="…by the response surface", outputs=offer.by_surface))
+    return lines
+
+
+def _settings_table(caption: str, lines: list[_Line], optimum: Optimum) -> Block:
+    columns: list[TableColumn[_Line]] = [TableColumn("Choice", lambda line: line.title)]
+    for place, column in enumerate(optimum.setting.inputs[:MOST_PRINTED_FACTORS]):
+        columns.append(TableColumn(column.label, partial(_Line.input, place=place, column=column), setting))
+    for output in optimum.goals.outputs:
+        place = optimum.setting.outputs.index(output)
+        columns.append(TableColumn(output.label, partial(_Line.output, place=place), setting))
+    columns.append(TableColumn("Desirability", lambda line: line.desirability, fraction))
+    return table(caption, lines, columns)
+
+
+def _choices(optimum: Optimum) -> Blocks:
+    lines = [line for offer in optimum.offers for line in _lines_of(offer)]
+    yield _settings_table("Settings to choose from, with the selected model's predictions.", lines, optimum)
+    front = optimum.front
+    if front is not None and len(front) > 1:
+        lines = [_Line(given=given, outputs=outputs) for given, outputs in zip(front.given, front.decided, strict=True)]
+        caption = "The Pareto front: no goal can improve here unless another suffers."
+        yield Folded(f"The Pareto front, {len(front)} settings", [_settings_table(caption, lines, optimum)])
+
+
+def _figures(results: PartResults, optimum: Optimum) -> Blocks:
+    samples = results.problem.samples
+    varied = varied_numbers(samples)
+    pair = [place for place in results.get(Sensitivity).ranking if place in varied][:2]
+    if len(pair) == 2:
+        caption = (
+            "Predictions over the two leading factors, with the others as at the starred setting. Pale areas are"
+            " extrapolation."
         )
-
-
-def optimum(results: Results) -> Blocks:
-    assert results.fitted
-    if goals := goal_outputs(results):
-        yield Text(f"The goals: {joined([_wish(name, goal) for name, goal in results.study.goals.items()], 20)}.")
-        yield Points(recommendation(results))
-        yield from _choices(results, goals)
-        if len(figures.contour_factors(results)) == 2:
-            caption = (
-                "Predictions over the two leading factors, with the others as at the starred setting. Pale areas are"
-                " extrapolation."
-            )
-            yield Figure("contours", caption, partial(figures.contours, results, results.fitted.model, goals))
-        if len(results.rows("pareto")) > 1 and len(goals) > 1:
-            yield Figure(
-                "trade_offs",
-                "What one goal costs another along the front.",
-                partial(figures.trade_offs, results, goals),
-            )
-            yield Figure(
-                "parallel_coordinates",
-                "Each line is a setting of the front; the thick one is recommended.",
-                partial(figures.parallel_coordinates, results, goals),
-            )
-            yield Figure(
-                "hypervolume",
-                "The search has converged where the population's hypervolume levels off.",
-                partial(figures.hypervolume, results),
-            )
-    if runs := results.rows("confirmation"):
-        values = {key: (key.capitalize(), setting) for key in ("predicted", "measured", "lower", "upper")}
-        columns = {
-            "run": "Run",
-            "output": ("Output", results.label),
-            "replicates": "Replicates",
-            **values,
-            "error_percent": "Error %",
-            "inside": "Inside",
-        }
-        yield table("Confirmation runs. The interval is for the mean of that many replicates.", runs, columns)
-
-
-def _surface_of(results: Results, output: Column) -> list[Block]:
-    terms = results.rows("surface_coefficients", output=output.name)
-    blocks: list[Block] = [
-        Text(
-            f"{form.capitalize()}: {output.name} = "
-            + equation(
-                [(row[form], row["term"] * (row["term"] != "intercept")) for row in terms], 4 if form == "coded" else 7
-            ),
-            "code",
+        yield Figure(
+            "contours", caption, partial(figures.contours, results.selection.model, samples.given, optimum, pair)
         )
-        for form in ("coded", "actual")
-    ]
-    for row in results.rows("surface_stationary", output=output.name):
-        place = ", ".join(
-            f"{name} {setting(value)}"
-            for name, value in row.items()
-            if name not in ("output", "kind", "predicted", "within_ranges")
-        )
-        where = "within" if row["within_ranges"] else "outside"
-        blocks.append(
-            Text(
-                f"The stationary point is a {row['kind']} of {number(row['predicted'])}, {where} the measured ranges,"
-                f" at {place}."
-            )
-        )
-    blocks.append(
-        table(
-            f"Analysis of variance of {output.name}; each term is tested with all the others in the model.",
-            results.rows("surface_anova", output=output.name),
-            ANOVA,
-        )
-    )
-    return [
-        *blocks,
-        table(
-            f"Coefficients of {output.name}.",
-            terms,
-            {
-                "term": "Term",
-                "coded": "Coded",
-                "se": "SE",
-                "p": ("p", p_value),
-                "actual": ("Actual", partial(number, digits=7)),
-            },
-        ),
-    ]
-
-
-def response_surface(results: Results) -> Blocks:
-    fits = results.rows("surface_fit")
-    if not fits:
+    front = optimum.front
+    if front is None or len(front) < 2 or len(optimum.goals.each) < 2:
         return
-    coding = [
-        f"({row['input']} − {setting(row['center'])}) / {setting(row['half_range'])}"
-        for row in results.rows("surface_coding", output=fits[0]["output"])
-    ]
-    yield Text(
-        "Second-order polynomials, fitted to all rows. "
-        + f"Factors are coded as {joined(coding, 15)}. " * bool(coding)
-        + "A category's effects sum to zero, so its last level has minus the sum of the others."
-    )
-    caption = (
-        "Fit of the response surfaces. Predicted R² comes from PRESS, which leaves out one row while its replicates"
-        " stay in: it can be more flattering than the held-out R² above."
-    )
-    shares = {
-        key: (name, fraction)
-        for key, name in (("r2", "R²"), ("adjusted_r2", "Adjusted R²"), ("predicted_r2", "Predicted R²"))
-    }
-    yield table(caption, fits, {"output": "Output", **shares, "residual_sd": "Residual SD", "cv_percent": "CV %"})
-    outputs = [output for output in results.outputs if results.rows("surface_fit", output=output.name)]
-    series = {
-        o.label: (
-            np.array(
-                [[row["fitted"], row["studentized"]] for row in results.rows("surface_residuals", output=o.name)[:1000]]
-            ).T
-        )
-        for o in outputs
-    }
     yield Figure(
-        "surface_residuals",
-        "Residuals of the response surfaces.",
-        partial(residual_panels, series, "fitted", "studentized residual"),
+        "trade_offs", "What one goal costs another along the front.", partial(figures.trade_offs, optimum, front)
     )
-    for output in outputs:
-        blocks = _surface_of(results, output)
-        yield from (
-            [Folded(f"Equations and ANOVA of {output.name}", blocks)]
-            if len(outputs) > 3
-            else [Text(output.label, "heading"), *blocks]
-        )
+    yield Figure(
+        "parallel_coordinates",
+        "Each line is a setting of the front; the thick one is recommended.",
+        partial(figures.parallel_coordinates, optimum, front),
+    )
+    yield Figure(
+        "hypervolume",
+        "The search has converged where the population's hypervolume levels off.",
+        partial(figures.hypervolume, optimum),
+    )
+
+
+def _confirmation(results: PartResults, runs: list[Confirmed]) -> Block:
+    return table(
+        "Confirmation runs. The interval is for the mean of that many replicates.",
+        runs,
+        [
+            TableColumn("Run", lambda row: row.run),
+            TableColumn("Output", lambda row: results.column(row.output).label),
+            TableColumn("Replicates", lambda row: row.replicates),
+            TableColumn("Predicted", lambda row: row.predicted, setting),
+            TableColumn("Measured", lambda row: row.measured, setting),
+            TableColumn("Lower", lambda row: row.lower, setting),
+            TableColumn("Upper", lambda row: row.upper, setting),
+            TableColumn("Error %", lambda row: row.error_percent),
+            TableColumn("Inside", lambda row: row.inside),
+        ],
+    )
+
+
+def optimum(results: PartResults) -> Blocks:
+    process = results.find(ProcessAnalysis)
+    if process is None:
+        return
+    if found := process.optimum:
+        yield Text(f"The goals: {joined(list(map(_wish, found.goals.each)), 20)}.")
+        yield Points(recommendation(results))
+        yield from _choices(found)
+        yield from _figures(results, found)
+    if process.confirmed:
+        yield _confirmation(results, process.confirmed)

@@ -2,67 +2,68 @@
 
 from functools import partial
 
-from farina.analysis.sensitivity import typical_row
+from farina.analysis.about_mean import typical_row
+from farina.exports import CalculatorScript
 from farina.exports.code import equations as written_out
 from farina.exports.tracing import trace
 from farina.exports.weights import response_names
-from farina.report.document import Blocks, Calculator, Figure, Folded, Text
-from farina.report.figures.search import diagram
+from farina.report.document import Blocks, Calculator, Figure, Folded, InputField, Text
+from farina.report.figures.network import diagram
 from farina.report.methods import methods_paragraph
-from farina.report.results import Results
+from farina.report.results import PartResults
 from farina.report.sections.weights import weight_tables
+from farina.tables.splitting import Splits
 
-MAX_SCRIPT = 2_500_000
+MAX_SCRIPT = 2_500_000  # characters
 
 
-def calculator(results: Results) -> Blocks:
-    assert results.fitted
-    model = results.fitted.model
-    if len(results.fitted.calculator) > MAX_SCRIPT or not model.domain:
+def calculator(results: PartResults) -> Blocks:
+    model = results.selection.model
+    script = results.get(CalculatorScript).script
+    if len(script) > MAX_SCRIPT:
         return
-    columns, given = model.encoding.given, results.problem.samples.given[results.fitted.splits.fits[-1].train]
+    columns = model.encoding.given
+    typical = typical_row(columns, results.problem.samples.given[results.get(Splits).final.train])
     fields = [
-        {"label": column.label, "value": value, "levels": {(column.levels or [])[code]: code for code in known or []}}
-        for column, value, known in zip(columns, typical_row(columns, given), model.domain.levels, strict=True)
+        InputField(column.label, value, {column.text(code): code for code in known or []})
+        for column, value, known in zip(columns, typical, model.known_levels, strict=True)
     ]
     yield Text("Type a sample's inputs. The selected model runs in this page, and agrees with farina predict.")
-    yield Calculator(fields, results.fitted.calculator)
+    yield Calculator(fields, script)
 
 
-def equations(results: Results) -> Blocks:
-    assert results.fitted
-    network = results.fitted.network
-    which = (
-        "The selected model is a blend, too large to print; this is the best single network, whose error is listed"
-        " under Models. " * network.is_blend
-    )
-    yield Text(
-        f"{which}The equations include the encoding and both scalings, at full precision; export/ holds them as"
+def equations(results: PartResults) -> Blocks:
+    network = results.selection.network
+    text = (
+        "The equations include the encoding and both scalings, at full precision; export/ holds them as"
         " equations.txt and weights.csv. The selected model itself is there as model.xlsx, model.py and model.m."
     )
-    name, steps = next(iter(network.chains().items()))
-    responses = response_names(network, name)
-    caption = (
-        f"The network{f' of {name}' * bool(name)}. Blue weights are positive, orange ones negative, and thicker is"
-        " larger."
+    if results.selection.is_blend:
+        text = (
+            "The selected model is a blend, too large to print; this is the best single network, whose error is listed"
+            f" under Models. {text}"
+        )
+    yield Text(text)
+    output, steps = next(iter(network.chains().items()))
+    subject = f"The network of {output}" if output else "The network"
+    yield Figure(
+        "network",
+        f"{subject}. Blue weights are positive, orange ones negative, and thicker is larger.",
+        partial(diagram, steps, network.encoding.feature_names, response_names(network, output)),
     )
-    yield Figure("network", caption, partial(diagram, steps, network.encoding.feature_names, responses))
     if tables := weight_tables(network):
         yield Folded("Equations", [Text(written_out(trace(network, predictions_only=True)), "code")])
         yield Folded("Weights and scalings, to six digits", tables)
 
 
-def methods(results: Results) -> Blocks:
-    assert results.fitted
-    yield Text(methods_paragraph(results, results.fitted.splits.method))
+def methods(results: PartResults) -> Blocks:
+    yield Text(methods_paragraph(results))
 
 
-def provenance(results: Results) -> Blocks:
+def provenance(results: PartResults) -> Blocks:
     record = results.provenance
-    items = {**record["files"], "settings": record["settings"], "code": record["code"], "seed": str(record["seed"])}
+    items = [*record.files.items(), ("settings", record.settings), ("code", record.code), ("seed", record.seed)]
+    packages = ", ".join(f"{name} {version}" for name, version in record.packages.items())
     yield Text("farina audit recomputes this study from these and compares every file.")
-    yield Text("\n".join(f"{name}: {value}" for name, value in items.items()), "code")
-    yield Text(
-        "Hashes are SHA-256. Packages:"
-        f" {', '.join(f'{name} {version}' for name, version in record['packages'].items())}."
-    )
+    yield Text("\n".join(f"{name}: {value}" for name, value in items), "code")
+    yield Text(f"Hashes are SHA-256. Packages: {packages}.")

@@ -2,118 +2,121 @@
 
 from functools import partial
 
-from farina.report import findings
-from farina.report.document import Blocks, Figure, Text, fraction, joined, percent, table
+from farina.report.document import Block, Blocks, Figure, TableColumn, Text, table
 from farina.report.figures import diagnostics
 from farina.report.figures import search as figures
-from farina.report.results import Results, model_name
+from farina.report.numbers import fraction, joined, percent
+from farina.report.results import PartResults
+from farina.report.sections.scores import ERROR_RATE, OUTPUT, Score, of_numbers
+from farina.report.verdicts import Verdict, model_name, verdict
+from farina.search.evaluation import OutputEvaluation
+from farina.search.history import BlendHistory, Contender, Generation, SweepHistory, Winner, rates, topology
 
 
-def _blend(results: Results) -> Blocks:
-    rows = results.rows("sweep")
+def _blend(history: BlendHistory) -> Blocks:
+    networks = sum(candidate.networks for candidate in history.candidates)
     yield Text(
-        "For the final model, the candidates were cross-validated within its training rows, which took"
-        f" {sum(row['networks'] for row in rows):,} networks. Each held-out fold had a search of its own."
+        f"For the final model, the candidates were cross-validated within its training rows, which took {networks:,}"
+        " networks. Each held-out fold had a search of its own."
     )
     yield Figure(
         "sweep",
         "Each candidate's inner error, relative to the best candidate for that output.",
-        partial(figures.candidates, results),
+        partial(figures.candidates, history.candidates),
     )
-    members = [row for row in rows if row["weight"]]
     yield table(
         "The members of the selected model.",
-        members,
-        {"output": "Output", "candidate": "Member", "weight": ("Weight", percent), "inner_rmse": "Inner RMSE"},
+        history.members,
+        [
+            TableColumn("Output", lambda member: member.output),
+            TableColumn("Member", lambda member: member.name),
+            TableColumn("Weight", lambda member: member.weight, percent),
+            TableColumn("Inner RMSE", lambda member: member.inner_rmse),
+        ],
     )
 
 
-def _starts_verdict(results: Results) -> str:
-    gains = [
-        o.name for o in results.outputs if findings.verdict(results, o, "genetic_starts", "random_starts") == "better"
-    ]
-    losses = [
-        o.name for o in results.outputs if findings.verdict(results, o, "genetic_starts", "random_starts") == "worse"
-    ]
-    gain = f"lowers the held-out error of {joined(gains)}" if gains else "gains nothing beyond the noise"
-    return (
-        f"Against random restarts with the same computing, the genetic search for initial weights {gain}."
-        + f" It raises that of {joined(losses)}." * bool(losses)
-    )
+def _sweep(history: SweepHistory) -> Blocks:
+    caption = f"Validation loss of the {len(history.candidates):,} candidates of the sweep; lighter is better."
+    yield Figure("sweep", caption, partial(figures.sweep, history.candidates))
+    if history.step_grid:
+        caption = "Step size and momentum on the sweep's winner. A blank cell diverged."
+        yield Figure("step_grid", caption, partial(figures.step_grid, history.step_grid))
 
 
-def _searches(results: Results) -> Blocks:
-    searches = results.rows("searches")
-    settings = {
-        "hidden": "Hidden units",
-        "activations": "Activations",
-        "steps": "Steps",
-        "momenta": "Momenta",
-        "validation_loss": "Validation loss",
-    }
-    columns = {
-        "search": ("Search", model_name),
-        **settings,
-        "networks": "Networks trained",
-        "epochs": "Epochs",
-        "selected": "Selected",
-    }
-    yield table(
+def _fitness(name: str, sought: str, loss: str, generations: list[Generation]) -> Blocks:
+    if generations:
+        caption = f"The genetic search for {sought}. The mean leaves out networks that diverged."
+        yield Figure(name, caption, partial(figures.fitness, generations, loss))
+
+
+def _winners(winners: list[Winner]) -> Block:
+    return table(
         "The winner of each search. Per-layer settings end with the output layer; the loss is that of the scaled"
         " outputs.",
-        searches,
-        columns,
+        winners,
+        [
+            TableColumn("Search", lambda winner: model_name(winner.search)),
+            TableColumn("Hidden units", lambda winner: topology(winner.recipe)),
+            TableColumn("Activations", lambda winner: " ".join(winner.recipe.activations)),
+            TableColumn("Steps", lambda winner: rates(winner.recipe, winner.recipe.steps)),
+            TableColumn("Momenta", lambda winner: rates(winner.recipe, winner.recipe.momenta)),
+            TableColumn("Validation loss", lambda winner: winner.validation_loss),
+            TableColumn("Networks trained", lambda winner: winner.networks),
+            TableColumn("Epochs", lambda winner: winner.epochs),
+            TableColumn("Selected", lambda winner: winner.is_selected),
+        ],
     )
-    names = [row["search"] for row in searches]
-    if len(names) > 1:
-        rows = [results.held_out[output.name][name] for output in results.outputs for name in names]
-        errors = {
-            "mse": "MSE",
-            "nmse": "NMSE",
-            "mae": "MAE",
-            "min_abs_error": "Least error",
-            "max_abs_error": "Greatest error",
-            "r": ("r", fraction),
-            "error_rate": ("Error rate", percent),
-        }
-        yield table(
-            "The searches side by side, on held-out rows.",
-            rows,
-            {"output": "Output", "model": ("Search", model_name), **errors},
-        )
-    if {"sweep", "genetic"} <= set(names) and results.numeric_outputs:
-        yield Figure(
-            "parity_searches",
-            "Held-out predictions of the two searches' winners.",
-            partial(diagnostics.parity, results, ["sweep", "genetic"]),
-        )
-    if "genetic_starts" in names:
-        yield Text(_starts_verdict(results))
 
 
-def search(results: Results) -> Blocks:
-    if results.study.network:
-        return
-    if results.study.sweep:
-        caption = f"Validation loss of the {len(results.rows('sweep')):,} candidates of the sweep; lighter is better."
-        yield Figure("sweep", caption, partial(figures.sweep, results))
-    else:
-        yield from _blend(results)
-    if results.rows("step_grid"):
-        yield Figure(
-            "step_grid",
-            "Step size and momentum on the sweep's winner. A blank cell diverged.",
-            partial(figures.step_grid, results),
-        )
-    for name, what, loss in (
-        ("ga", "the topology", "validation loss"),
-        ("initial_weights", "initial weights", "loss before training"),
-    ):
-        if history := results.rows(name):
-            yield Figure(
-                name,
-                f"The genetic search for {what}. The mean leaves out networks that diverged.",
-                partial(figures.fitness, history, loss),
-            )
-    if results.rows("searches"):
-        yield from _searches(results)
+def _side_by_side(evaluated: list[OutputEvaluation], searches: list[Contender]) -> Block:
+    columns: list[TableColumn[Score]] = [
+        OUTPUT,
+        TableColumn("Search", lambda score: model_name(score.model)),
+        of_numbers("MSE", lambda metrics: metrics.mse),
+        of_numbers("NMSE", lambda metrics: metrics.nmse),
+        of_numbers("MAE", lambda metrics: metrics.mae),
+        of_numbers("Least error", lambda metrics: metrics.min_abs_error),
+        of_numbers("Greatest error", lambda metrics: metrics.max_abs_error),
+        of_numbers("r", lambda metrics: metrics.r, fraction),
+        ERROR_RATE,
+    ]
+    scores = [Score.held_out(found, search) for found in evaluated for search in searches]
+    return table("The searches side by side, on held-out rows.", scores, columns)
+
+
+def _starts_verdict(evaluated: list[OutputEvaluation]) -> Text:
+    verdicts = {f.output.name: verdict(f, Contender.GENETIC_STARTS, Contender.RANDOM_STARTS) for f in evaluated}
+    gains = [name for name, outcome in verdicts.items() if outcome is Verdict.BETTER]
+    losses = [name for name, outcome in verdicts.items() if outcome is Verdict.WORSE]
+    gain = f"lowers the held-out error of {joined(gains)}" if gains else "gains nothing beyond the noise"
+    text = f"Against random restarts with the same computing, the genetic search for initial weights {gain}."
+    if losses:
+        text += f" It raises that of {joined(losses)}."
+    return Text(text)
+
+
+def _searches(results: PartResults, winners: list[Winner]) -> Blocks:
+    yield _winners(winners)
+    searches = [winner.search for winner in winners]
+    if len(searches) > 1:
+        yield _side_by_side(results.evaluated, searches)
+    pair = [Contender.SWEEP, Contender.GENETIC]
+    if set(pair) <= set(searches) and results.evaluated_numbers:
+        caption = "Held-out predictions of the two searches' winners."
+        yield Figure("parity_searches", caption, partial(diagnostics.parity, results.evaluated_numbers, pair))
+    if Contender.GENETIC_STARTS in searches:
+        yield _starts_verdict(results.evaluated)
+
+
+def search(results: PartResults) -> Blocks:
+    history = results.selection.history
+    if isinstance(history, BlendHistory):
+        yield from _blend(history)
+    if isinstance(history, SweepHistory):
+        yield from _sweep(history)
+    yield from _fitness("ga", "the topology", "validation loss", history.generations)
+    if isinstance(history, SweepHistory):
+        yield from _fitness("initial_weights", "initial weights", "loss before training", history.start_generations)
+    if history.winners:
+        yield from _searches(results, history.winners)

@@ -1,79 +1,98 @@
 """Which inputs matter."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from farina.analysis.sensitivity import MANY_INPUTS
-from farina.report.document import Block, Blocks, Figure, Folded, Text, fraction, joined, number, percent, table
+import numpy as np
+
+from farina.analysis.sensitivity import MANY_INPUTS, Sensitivity
+from farina.records import Floats
+from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
 from farina.report.figures import sensitivity as figures
-from farina.report.results import Results
+from farina.report.numbers import fraction, joined, number, percent
+from farina.report.results import PartResults
 from farina.tables.samples import Column
 
-
-def _by_method(results: Results, output: Column) -> Block:
-    inputs: dict[str, dict[str, Any]] = {}
-    for row in results.rows("sensitivity", output=output.name):
-        cells = inputs.setdefault(row["input"], {"input": row["input"]})
-        cells[row["method"]] = row["value"]
-        if row["method"] == "about_mean":
-            cells["spread"] = row.get("sd_over_refits")
-        if row["method"] == "sobol_total":
-            cells["interval"] = f"{fraction(row['lower'])}\u00a0to\u00a0{fraction(row['upper'])}"
-    rows = sorted(inputs.values(), key=lambda cells: (-cells.get("sobol_total", 0), -cells.get("about_mean", 0)))[:15]
-    columns = {
-        "input": "Input",
-        "about_mean": "About the mean",
-        "spread": ("SD over refits", partial(number, digits=2)),
-        "sobol_first": ("Sobol first", fraction),
-        "sobol_total": ("Sobol total", fraction),
-    }
-    more = {
-        "interval": "Its 95% interval",
-        "permutation": "Permutation",
-        "garson": ("Garson", percent),
-        "olden": "Olden",
-    }
-    return table(f"The leading inputs of {output.label}.", rows, columns | more)
+MOST_PRINTED_INPUTS = 15
 
 
-def sensitivity(results: Results) -> Blocks:
+def _by_name(inputs: list[Column], values: Floats | list[str]) -> Callable[[str], object]:
+    return dict(zip([column.name for column in inputs], values, strict=True)).get
+
+
+def _by_method(ranked: Sensitivity, k: int) -> Block:
+    about = ranked.about_mean
+    columns: list[TableColumn[str]] = [
+        TableColumn("Input", lambda name: name),
+        TableColumn("About the mean", _by_name(ranked.inputs, about.swing[k])),
+    ]
+    if about.sd_over_refits is not None:
+        spread = _by_name(ranked.inputs, about.sd_over_refits[k])
+        columns.append(TableColumn("SD over refits", spread, partial(number, digits=2)))
+    order = np.argsort(-about.swing[k], kind="stable")
+    if ranked.sobol:
+        total = ranked.sobol.total.value[k]
+        margins = ranked.sobol.total.margin[k]
+        intervals = [
+            f"{fraction(a)}\u00a0to\u00a0{fraction(b)}" for a, b in zip(total - margins, total + margins, strict=True)
+        ]
+        columns.append(TableColumn("Sobol first", _by_name(ranked.inputs, ranked.sobol.first.value[k]), fraction))
+        columns.append(TableColumn("Sobol total", _by_name(ranked.inputs, total), fraction))
+        columns.append(TableColumn("Its 95% interval", _by_name(ranked.inputs, intervals)))
+        order = np.lexsort((-about.swing[k], -total))
+    if ranked.permutation is not None:
+        columns.append(TableColumn("Permutation", _by_name(ranked.inputs, ranked.permutation[k])))
+    columns.append(TableColumn("Garson", _by_name(ranked.network_inputs, ranked.garson[k]), percent))
+    columns.append(TableColumn("Olden", _by_name(ranked.network_inputs, ranked.olden[k])))
+    names = [ranked.inputs[i].name for i in order] + [column.name for column in ranked.network_inputs]
+    leading = list(dict.fromkeys(names))[:MOST_PRINTED_INPUTS]
+    return table(f"The leading inputs of {ranked.outputs[k].label}.", leading, columns)
+
+
+def _overall(ranked: Sensitivity) -> Block:
+    shares = ranked.about_mean.shares
+    return table(
+        "Each input's share of the effects about the mean, averaged over the outputs.",
+        ranked.ranking[:MOST_PRINTED_INPUTS],
+        [TableColumn("Input", lambda i: ranked.inputs[i].name), TableColumn("Share", lambda i: shares[i], percent)],
+    )
+
+
+def _figures(ranked: Sensitivity) -> Blocks:
+    if ranked.sobol:
+        caption = "Total Sobol indices of the leading inputs."
+        yield Figure("sensitivity", caption, partial(figures.sobol_totals, ranked, ranked.sobol.total))
+    else:
+        caption = (
+            f"The leading inputs, about the mean. With over {MANY_INPUTS} inputs, Sobol indices and permutation are not"
+            " computed."
+        )
+        yield Figure("sensitivity", caption, partial(figures.effects_about_mean, ranked))
+    has_numeric_output = any(not output.levels for output in ranked.outputs)
+    if ranked.has_curves and has_numeric_output and figures.curve_inputs(ranked):
+        caption = "Predictions as one input moves and the others stay at their means."
+        yield Figure("response_curves", caption, partial(figures.response_curves, ranked))
+
+
+def sensitivity(results: PartResults) -> Blocks:
+    ranked = results.get(Sensitivity)
     yield Text(
         "About the mean: half the range of the prediction as one input moves over its mean ± 1 SD, or over its"
         " categories. Sobol: the share of the prediction's variance that is due to an input alone (first) or with its"
         " interactions (total), were the inputs independent. Permutation: the rise in held-out RMSE when an input is"
         " shuffled. Garson and Olden read the weights of the single network, and vary much between restarts."
     )
-    if correlated := results.rows("correlated_inputs"):
-        pairs = [f"{row['input']} (r {row['r']:.2f} with {row['closest']})" for row in correlated]
+    if ranked.correlated:
+        pairs = [f"{pair.input} (r {pair.r:.2f} with {pair.closest})" for pair in ranked.correlated]
         yield Text(
             f"Other inputs largely determine {joined(pairs, 4)}. Every method moves such an input alone, into settings"
             " that were never measured, so treat its rank with caution."
         )
-    if results.rows("sensitivity", method="sobol_total"):
-        yield Figure(
-            "sensitivity",
-            "Total Sobol indices of the leading inputs.",
-            partial(figures.importance, results, "sobol_total", "total Sobol index"),
-        )
-    else:
-        caption = (
-            f"The leading inputs, about the mean. With over {MANY_INPUTS} inputs, Sobol indices and permutation are not"
-            " computed."
-        )
-        yield Figure(
-            "sensitivity", caption, partial(figures.importance, results, "about_mean", "effect about the mean")
-        )
-    if results.rows("response_curves") and figures.curve_inputs(results):
-        yield Figure(
-            "response_curves",
-            "Predictions as one input moves and the others stay at their means.",
-            partial(figures.response_curves, results),
-        )
-    tables = [_by_method(results, output) for output in results.outputs]
+    yield from _figures(ranked)
+    tables = [_by_method(ranked, k) for k in range(len(ranked.outputs))]
     if len(tables) > 1:
-        yield table(
-            "Each input's share of the effects about the mean, averaged over the outputs.",
-            results.rows("sensitivity_overall")[:15],
-            {"input": "Input", "share": ("Share", percent)},
-        )
-    yield from [Folded("Every method, output by output", tables)] if len(tables) > 2 else tables
+        yield _overall(ranked)
+    if len(tables) > 2:
+        yield Folded("Every method, output by output", tables)
+    else:
+        yield from tables

@@ -1,70 +1,72 @@
 """The first screen."""
 
+from farina.metrics import RegressionMetrics
 from farina.report import findings
-from farina.report.document import Blocks, Links, Points, Text, fraction, percent, table
-from farina.report.results import Results, model_name
+from farina.report.cautions import cautions
+from farina.report.document import Block, Blocks, Links, Points, TableColumn, Text, table
+from farina.report.numbers import fraction
+from farina.report.results import PartResults
+from farina.report.sections.scores import ERROR_RATE, OUTPUT, Score, of_numbers
+from farina.report.verdicts import Verdict, best_regression, model_name, verdict
+from farina.search.history import Contender
+
+_WHICH_SETTING = "Which setting should I run?"
+_CAREFUL = "What should I be careful about?"
+_VERDICTS = {Verdict.BETTER: "better", Verdict.WORSE: "worse", Verdict.TIE: "within noise"}
 
 
-def summary(results: Results) -> Blocks:
-    answers = {
-        "How well is it predicted?": [findings.accuracy(results, output) for output in results.outputs],
-        "Which setting should I run?": findings.recommendation(results),
-        "Does a network beat regression?": findings.contests(results),
-        "Which inputs matter?": findings.leading_inputs(results),
-        "What should I be careful about?": findings.cautions(results),
-    }
-    for question, lines in answers.items():
-        if lines:
-            yield from (Text(question, "heading"), Points(lines))
+def _answer(question: str, lines: list[str]) -> Blocks:
+    if lines:
+        yield Text(question, "heading")
+        yield Points(lines)
 
 
-def comparison_of_parts(parts: dict[str, Results]) -> Blocks:
-    rows = []
-    for results in parts.values():
-        for output in results.outputs:
-            rival, seen = (
-                findings.best_regression(results, output),
-                results.rows("metrics", output=output.name, model="selected")[-1],
-            )
-            rows.append(
-                {
-                    **results.held_out[output.name]["selected"],
-                    "part": results.problem.roles.name,
-                    "seen": seen.get("r2"),
-                }
-                | {"rival": model_name(rival, output), "theirs": results.error(output, rival)}
-                | {"verdict": findings.verdict(results, output, "selected", rival).replace("tie", "within noise")}
-            )
+def summary(results: PartResults) -> Blocks:
+    yield from _answer("How well is it predicted?", list(map(findings.accuracy, results.evaluated)))
+    yield from _answer(_WHICH_SETTING, findings.recommendation(results))
+    yield from _answer("Does a network beat regression?", findings.contests(results))
+    yield from _answer("Which inputs matter?", findings.leading_inputs(results))
+    yield from _answer(_CAREFUL, cautions(results))
+
+
+def _r2_on_all_rows(score: Score) -> float | None:
+    widest = [sample for sample in score.found.in_sample if sample.model is Contender.SELECTED][-1]
+    return widest.metrics.r2 if isinstance(widest.metrics, RegressionMetrics) else None
+
+
+def _against_regression(score: Score) -> str:
+    return _VERDICTS[verdict(score.found, Contender.SELECTED, best_regression(score.found))]
+
+
+def _parts_table(parts: list[PartResults]) -> Block:
+    scores = [
+        Score(found, Contender.SELECTED, found.selected, part=part.problem.name)
+        for part in parts
+        for found in part.evaluated
+    ]
+    columns: list[TableColumn[Score]] = [
+        TableColumn("Part", lambda score: score.part),
+        OUTPUT,
+        TableColumn("Held-out rows", lambda score: score.metrics.n),
+        of_numbers("Held-out R²", lambda metrics: metrics.r2, fraction),
+        TableColumn("R², all rows", _r2_on_all_rows, fraction),
+        of_numbers("Held-out RMSE", lambda metrics: metrics.rmse),
+        ERROR_RATE,
+        TableColumn("Best regression", lambda score: model_name(best_regression(score.found), score.found.output)),
+        TableColumn("Its error", lambda score: score.found.error(best_regression(score.found))),
+        TableColumn("Model against it", _against_regression),
+    ]
+    return table("The selected model of each part.", scores, columns)
+
+
+def comparison_of_parts(parts: dict[str, PartResults]) -> Blocks:
     yield Text(
         f"The study was run {len(parts)} times. Held-out figures tell how well new samples are predicted; those over"
         " all rows include rows that the model was trained on."
     )
-    columns = {
-        "part": "Part",
-        "output": "Output",
-        "n": "Held-out rows",
-        "r2": ("Held-out R²", fraction),
-        "seen": ("R², all rows", fraction),
-        "rmse": "Held-out RMSE",
-    }
-    more = {
-        "error_rate": ("Error rate", percent),
-        "rival": "Best regression",
-        "theirs": "Its error",
-        "verdict": "Model against it",
-    }
-    yield table("The selected model of each part.", rows, columns | more)
-    if advice := [
-        f"{results.problem.roles.name}: {line}"
-        for results in parts.values()
-        for line in findings.recommendation(results)
-    ]:
-        yield from (Text("Which setting should I run?", "heading"), Points(advice))
-    yield from (
-        Text("What should I be careful about?", "heading"),
-        Points(list(dict.fromkeys(line for r in parts.values() for line in findings.cautions(r)))),
-    )
-    yield from (
-        Text("Each part's own report", "heading"),
-        Links({r.problem.roles.name: f"{folder}/report.html" for folder, r in parts.items()}),
-    )
+    yield _parts_table(list(parts.values()))
+    advice = [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.recommendation(part)]
+    yield from _answer(_WHICH_SETTING, advice)
+    yield from _answer(_CAREFUL, list(dict.fromkeys(line for part in parts.values() for line in cautions(part))))
+    yield Text("Each part's own report", "heading")
+    yield Links({part.problem.name: f"{folder}/report.html" for folder, part in parts.items()})

@@ -2,7 +2,8 @@
 
 from farina.exports.weights import Layer, NetworkWeights, network_weights
 from farina.models.model import Model
-from farina.report.document import Block, Text, TextTable, number
+from farina.report.document import Block, Text, TextTable
+from farina.report.numbers import number
 
 MAX_PRINTED_WEIGHTS = 2500
 MAX_PRINTED_UNITS = 150  # in one table

@@ -1,0 +1,150 @@
+"""What Python users get, and what the command calls."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from farina.errors import FarinaError, listing
+from farina.parallel import available_cores
+from farina.pipeline.jobs import StudyJobs, open_study
+from farina.pipeline.running import Listener, run_study
+from farina.pipeline.stage import WorkFile
+from farina.pipeline.startup import pin_vector_width
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from farina.models.model import Model
+    from farina.pipeline.work_files import ByPart
+    from farina.tables.writing import Result
+
+Wanted = TypeVar("Wanted", bound="Result")
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    """A run's work files. They are read at once, so that a later run cannot change them, and parsed when needed."""
+
+    contents: dict[WorkFile, bytes]
+
+    @staticmethod
+    def of(study: StudyJobs) -> "_Snapshot":
+        reported = study.before(study.jobs[-1])
+        return _Snapshot(
+            {job.stage.gives: (study.folder / job.output).read_bytes() for job in reported if job.stage.gives}
+        )
+
+    @cached_property
+    def parsed(self) -> "list[ByPart]":
+        from farina.pipeline.work_files import from_bytes
+
+        return [from_bytes(file, content) for file, content in self.contents.items()]
+
+
+@dataclass(frozen=True)
+class Results:
+    """What `farina.run` found.
+
+    Attributes
+    ----------
+    name
+        The study's.
+    summary
+        The headline, as the command prints it.
+    folder
+        Where the files lie.
+    """
+
+    name: str
+    summary: str
+    folder: Path
+    _snapshot: _Snapshot = field(repr=False)
+    _part: str = ""
+
+    @property
+    def report(self) -> Path:
+        """The path of report.html."""
+        return self.folder / "report.html"
+
+    @property
+    def _found(self) -> "list[Result]":
+        return [by_part[self._part] for by_part in self._snapshot.parsed if self._part in by_part]
+
+    @cached_property
+    def parts(self) -> "dict[str, Results]":
+        """The results of each part of a repeated study, by its folder's name; otherwise empty."""
+        if self._part:
+            return {}
+        folders = [folder for folder in self._snapshot.parsed[0] if folder]
+        return {part: Results(self.name, self.summary, self.folder / part, self._snapshot, part) for part in folders}
+
+    def get(self, kind: type[Wanted]) -> Wanted:
+        """One stage's typed result, by its class, such as `farina.analysis.sensitivity.Sensitivity`."""
+        for result in self._found:
+            if isinstance(result, kind):
+                return result
+        if self.parts:
+            raise FarinaError(f"The study '{self.name}' is repeated. Ask one of its parts: {listing(self.parts)}.")
+        raise FarinaError(f"The study '{self.name}' has no {kind.__name__}.")
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        """{output: {model: {metric: value}}} on held-out rows; for a repeated study, that for each part."""
+        from farina.search.evaluation import Evaluation
+
+        if self.parts:
+            return {name: part.metrics for name, part in self.parts.items()}
+        return self.get(Evaluation).metrics
+
+    @cached_property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        """Each file of the folder tables/, by its name without .csv."""
+        return {name: table.frame() for result in self._found for name, table in result.tables().items()}
+
+    @property
+    def model(self) -> "Model":
+        """The selected model, as `farina.load` would open it."""
+        from farina.search.selection import Selections
+
+        return self.get(Selections).final.model
+
+
+def run(study: str | PathLike[str], *, cores: int | None = None, progress: Listener | None = None) -> Results:
+    """Run a study, as `farina run` does, in this process. Only what an edit affects is computed again.
+
+    Parameters
+    ----------
+    study
+        The path of a study file. Results go to results/, beside the folder studies/ that holds it. A study file
+        that lies elsewhere is first copied into studies/ of the current folder.
+    cores
+        How many may be used; by default, all. The results do not depend on it.
+    progress
+        Called with a `farina.Progress` when a step starts, and as it goes on, in the caller's own thread. An
+        exception that it raises ends the run; finished steps are kept.
+
+    Returns
+    -------
+    Results
+        With `metrics`, `tables`, `model`, and the path of the `report`.
+
+    Raises
+    ------
+    FarinaError
+        For bad input, or if the study is already running.
+
+    Examples
+    --------
+    >>> results = farina.run("studies/flatbread.yaml", cores=2, progress=print)
+    >>> results.metrics["conductivity"]["selected"]["rmse"]
+    >>> results.tables["predictions"].head()
+    """
+    if cores is not None and cores < 1:
+        raise FarinaError(f"cores must be 1 or more, not {cores}.")
+    pin_vector_width()
+    jobs = open_study(Path(study))
+    with jobs.project.locked(jobs.name):
+        run_study(jobs, cores or available_cores(), progress)
+        return Results(jobs.name, jobs.project.summary(jobs.name), jobs.folder.absolute(), _Snapshot.of(jobs))

@@ -1,0 +1,50 @@
+"""The options that several commands share, and their translation into a study's settings."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from farina.errors import FarinaError
+
+Many = list[str] | None
+Outputs = Annotated[
+    Many, typer.Option("-y", "--output", metavar="COLUMN", help="A column to predict. Repeat for more.")
+]
+Inputs = Annotated[
+    Many, typer.Option("-x", "--input", metavar="COLUMN", help="A column to predict from. Default: the rest.")
+]
+Categories = Annotated[Many, typer.Option("--category", metavar="COLUMN", help="A column whose numbers are labels.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
+Range = Annotated[str | None, typer.Option(metavar="CELLS", help="The table's cells, such as B5:E40.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1250.")]
+Decimal = Annotated[
+    Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if the file leaves it open.")
+]
+Dates = Annotated[Literal["day_first", "month_first"] | None, typer.Option(help="How to read 01/02/2024.")]
+Missing = Annotated[Many, typer.Option("--missing", metavar="TEXT", help="Means 'not measured', such as n.d.")]
+BelowLimit = Annotated[Literal["zero", "half", "limit", "missing"] | None, typer.Option(help="What <0.05 stands for.")]
+Cores = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: all. Results do not depend on it.")]
+READING = ("sheet", "range", "encoding", "decimal", "dates", "missing_values", "below_limit")
+
+
+def given(context: typer.Context, *names: str) -> dict[str, Any]:
+    """Those of the named options that the user gave."""
+    found = {}
+    for name in names:
+        value = context.params[name]
+        if value not in (None, (), []):
+            found[name] = list(value) if isinstance(value, tuple) else value
+    return found
+
+
+def study_settings(context: typer.Context) -> dict[str, Any]:
+    settings = given(context, "inputs", "outputs", "categories", "group", "preset", "seed", *READING)
+    aims = given(context, "minimize", "maximize")
+    if set(aims.get("minimize", [])) & set(aims.get("maximize", [])):
+        raise FarinaError("An output cannot be both minimized and maximized.")
+    if goals := {name: aim for aim, names in aims.items() for name in names}:
+        settings["outputs"] = list(dict.fromkeys([*settings.get("outputs", []), *goals]))
+        settings["goals"] = goals
+    if folds := context.params["folds"]:
+        settings["split"] = {"folds": int(folds) if folds.isdecimal() else folds}
+    return settings

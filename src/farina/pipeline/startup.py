@@ -1,0 +1,43 @@
+"""Setting up a process: the same bits on any core count and on any recent x86 processor, and plain failures."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from farina.errors import describe_failure
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def pin_vector_width() -> None:
+    """NumPy and BLAS order their sums by it. Once NumPy is imported, its choice stands."""
+    cpu = Path("/proc/cpuinfo")
+    if "numpy" in sys.modules or not cpu.exists():
+        return
+    flags = set(cpu.read_text().split())
+    if {"avx2", "fma"} <= flags:
+        os.environ["OPENBLAS_CORETYPE"] = "Haswell"
+    if "avx512f" in flags:
+        os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
+
+
+@contextmanager
+def own_process() -> Iterator[None]:
+    """For a process that runs nothing but Farina."""
+    gc.set_threshold(100_000)  # imports create many objects and no garbage
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    pin_vector_width()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        yield
+    except Exception as error:
+        message = describe_failure(error)
+        if message is None:
+            raise
+        sys.exit(message)
+    finally:
+        gc.freeze()  # spares the collection at exit a walk through every imported library

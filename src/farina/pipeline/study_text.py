@@ -1,0 +1,67 @@
+"""Writing a study file that its owner can go on editing, and telling later whether they have."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from farina.study import Study
+
+_HINTS = {
+    "group": "group: batch              # rows of one batch stay on one side of every split",
+    "preset": "preset: thorough          # quick, default or thorough",
+    "columns": (
+        "columns:                  # limits that cells must meet; an output's also bound its predictions\n"
+        "  yield: {min: 0, max: 100, unit: '%'}"
+    ),
+    "goals": (
+        "goals:                    # find the settings to run\n  yield: maximize\n  color: {target: 55}\n  time: {aim:"
+        " minimize, max: 90}"
+    ),
+    "sweep": (
+        "sweep:                    # your own topologies instead of the default search\n  topologies: [[4], [3, 5]]"
+    ),
+}
+_SEAL = re.compile(rb"# unedited: (\w+)\r?\n")
+_PLAIN_WORD = re.compile(r"[^\W\d][\w./-]*")
+_YAML_KEYWORDS = ("null", "no", "yes", "on", "off", "true", "false")
+_UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def _yaml(value: Any) -> str:
+    """On one line. JSON's quoting is YAML's too."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_yaml(key)}: {_yaml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_yaml, value)) + "]"
+    if isinstance(value, str) and _PLAIN_WORD.fullmatch(value) and value.lower() not in _YAML_KEYWORDS:
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return _UNPRINTABLE_IN_YAML.sub(lambda character: f"\\u{ord(character[0]):04x}", quoted)
+
+
+def _seal(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()[:12]
+
+
+def study_text(name: str, settings: dict[str, Any], skipped: dict[str, str]) -> bytes:
+    lines = [f'# Edit this study, then run it again with: farina run "studies/{name}.yaml"']
+    for key, value in settings.items():
+        lines += ["", f"# {Study.model_fields[key].description}"]
+        if isinstance(value, dict):
+            lines += [f"{key}:", *(f"  {_yaml(inner)}: {_yaml(item)}" for inner, item in value.items())]
+        elif isinstance(value, list):
+            lines += [f"{key}:", *(f"  - {_yaml(item)}" for item in value)]
+        else:
+            lines.append(f"{key}: {_yaml(value)}")
+        if key == "inputs":
+            lines += [f"  # - {_yaml(column)}  # left out: {_yaml(reason)}" for column, reason in skipped.items()]
+    lines += ["", "# More settings, to adapt and uncomment; docs/study-file.md lists them all."]
+    lines += [f"# {line}" for key, hint in _HINTS.items() if key not in settings for line in hint.splitlines()]
+    body = "\n".join([*lines, "", ""]).encode()
+    return body + f"# unedited: {_seal(body)}\n".encode()
+
+
+def is_unedited(content: bytes) -> bool:
+    seal = _SEAL.search(content)
+    return seal is not None and seal.end() == len(content) and seal[1].decode() == _seal(content[: seal.start()])

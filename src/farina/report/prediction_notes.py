@@ -1,0 +1,47 @@
+"""What `farina predict` says about its predictions. It loads nothing that draws."""
+
+from farina.analysis.monitoring import ClassCheck, NumberCheck, PredictedSheet
+from farina.errors import listing
+from farina.models.model import Model
+from farina.tables.reading import Sheet
+
+MOST_UNREADABLE = 5
+
+
+def _number_check(check: NumberCheck) -> str:
+    metrics = check.metrics
+    figures = {"bias": metrics.bias, "RMSEP": metrics.rmse, "SEP": metrics.sep, "slope": metrics.slope}
+    parts = [f"{label} {value:.3g}" for label, value in figures.items() if value is not None]
+    if check.coverage is not None:
+        parts.append(f"interval coverage {check.coverage:.0%}")
+        parts.append(f"outlying rows: {listing(check.outlying_rows) or 'none'}")
+    return f"{check.output.name}, {metrics.n} measured rows: {', '.join(parts)}"
+
+
+def _class_check(check: ClassCheck) -> str:
+    wrong = check.misclassified_rows
+    return (
+        f"{check.output.name}, {check.measured_rows} measured rows: error rate {len(wrong) / check.measured_rows:.1%},"
+        f" misclassified rows: {listing(wrong) or 'none'}"
+    )
+
+
+def prediction_notes(model: Model, sheet: Sheet, predicted: PredictedSheet) -> list[str]:
+    """What the owner of `sheet` should know about its predictions."""
+    notes = sheet.notes[1:]
+    if model.simulated:
+        notes.append("This model was fitted to simulated data.")
+    for column in model.encoding.given:
+        if not column.levels:
+            cells = sheet.find(column.name)
+            notes += [f"In '{cells.name}', {remark}." for remark in cells.values.notes]
+    fates = {
+        "lack an input, or give a formula no value, and have no prediction": predicted.unpredictable_rows,
+        "lack an input, which was imputed as in training": predicted.imputed_rows,
+        "lie outside the training data, where the intervals do not hold": predicted.extrapolated_rows,
+    }
+    notes += [f"Row(s) {listing(rows)} {fate}." for fate, rows in fates.items() if len(rows)]
+    for check in predicted.checks:
+        notes.append(_number_check(check) if isinstance(check, NumberCheck) else _class_check(check))
+    unreadable = predicted.unreadable_measurements[:MOST_UNREADABLE]
+    return notes + [f"Left out of that check: {problem}" for problem in unreadable]

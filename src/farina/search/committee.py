@@ -1,0 +1,43 @@
+"""The learner that averages several networks of one topology."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from farina.engine.starts import restarts_task
+from farina.engine.tasks import Dataset, Recipe, Task, Trained
+from farina.models.network import network_steps
+from farina.models.steps import Branch, Sum
+from farina.search.learners import Lesson, Prepared, StepLearner, StepPredictor
+
+
+def _averaged(data: Prepared, task: Task, trained: Trained) -> StepPredictor:
+    networks = [network_steps(task, weights) for weights in trained.weights]
+    sound = [networks[k] for k in np.flatnonzero(np.isfinite(trained.score))] or networks
+    average = Sum(branches=[Branch(weight=1 / len(sound), steps=steps) for steps in sound])
+    return StepPredictor(
+        steps=data.around([average]),
+        best_network=data.around(networks[trained.best]),
+        networks=len(networks),
+        epochs=int(trained.epochs.sum()),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Committee(StepLearner):
+    recipe: Recipe
+
+    @property
+    def network_recipe(self) -> Recipe:
+        return self.recipe
+
+    def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]:
+        from farina.engine.training import train
+
+        prepared = [lesson.prepared(self.inputs, self.log_output) for lesson in lessons]
+        tasks = []
+        for k, (lesson, data) in enumerate(zip(lessons, prepared, strict=True)):
+            rows = Dataset(data.x, data.y, softmax=data.targets.softmax)
+            tasks.append(restarts_task(self.recipe, rows, restarts, lesson.seed + k))
+        return list(map(_averaged, prepared, tasks, train(tasks)))

@@ -1,0 +1,101 @@
+"""Two learners from scikit-learn that are compared with, and never join a blend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from farina.models.steps import run
+from farina.records import Floats
+from farina.search.learners import Learner, Lesson, Predictor, Prepared
+from farina.tables.folds import random_folds
+
+MAX_COMPONENTS = 20
+PLS_FOLDS = 4
+TREES = 100
+
+
+def _fit_pls(data: Prepared) -> Any:
+    """None if neither the inputs nor the output vary."""
+    from sklearn.cross_decomposition import PLSRegression
+
+    sample = data.x[:500]
+    count = min(MAX_COMPONENTS, int(np.linalg.matrix_rank(sample - sample.mean(axis=0))))
+    if count == 0 or np.ptp(data.y) == 0:
+        return None
+    with np.errstate(invalid="ignore"):  # its unused y scores are 0/0 once nothing is left to explain
+        return PLSRegression(count, scale=False).fit(data.x, data.y)
+
+
+def _by_components(data: Prepared, x: Floats) -> Floats:
+    """A column of predictions for each number of components, from 1 to MAX_COMPONENTS."""
+    scaled = np.zeros((len(x), MAX_COMPONENTS))
+    if pls := _fit_pls(data):
+        running = np.cumsum(pls.transform(run(data.input_steps, x)) * pls.y_loadings_, axis=1)
+        scaled = running[:, np.minimum(np.arange(MAX_COMPONENTS), pls.n_components - 1)]
+    return scaled * data.targets.divisor + data.targets.offset
+
+
+@dataclass(frozen=True)
+class _PlsPredictor(Predictor):
+    data: Prepared
+    components: int
+
+    def predict(self, x: Floats) -> Floats:
+        return _by_components(self.data, x)[:, [self.components - 1]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartialLeastSquares(Learner):
+    """With the number of components that does best on inner folds."""
+
+    is_regression: ClassVar[bool] = True
+
+    def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[Predictor]:
+        return [_PlsPredictor(lesson.prepared(self.inputs), self._best_count(lesson)) for lesson in lessons]
+
+    def _best_count(self, lesson: Lesson) -> int:
+        samples = lesson.samples
+        squares = np.zeros(MAX_COMPONENTS)
+        for fold in random_folds(samples, samples.with_output(lesson.output, lesson.rows), PLS_FOLDS, lesson.seed):
+            inner = Lesson(samples, lesson.output, fold.train, lesson.seed)
+            predicted = _by_components(inner.prepared(self.inputs), samples.x[fold.test])
+            squares += np.square(predicted - samples.measured[fold.test, lesson.output, None]).sum(axis=0)
+        return int(np.nanargmin(squares)) + 1
+
+
+def _for_trees(x: Floats) -> Any:
+    """With one more column, of zeros, since a tree needs at least one."""
+    return np.pad(x, [(0, 0), (0, 1)]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class _Forest(Predictor):
+    """Each tree is grown when it is asked and then dropped: a hundred of them can fill the memory."""
+
+    data: Prepared
+
+    def predict(self, x: Floats) -> Floats:
+        from sklearn import config_context
+        from sklearn.tree import ExtraTreeRegressor
+
+        known = _for_trees(self.data.x)
+        asked = _for_trees(run(self.data.input_steps, x))
+        # On one-hot classes the squared error is the Gini impurity, so one kind of tree serves both.
+        features = "sqrt" if self.data.has_classes else None
+        tree = ExtraTreeRegressor(max_features=features, random_state=np.random.RandomState(0))
+        total = np.zeros((len(x), self.data.y.shape[1]))
+        with config_context(skip_parameter_validation=True):
+            for _ in range(TREES):
+                tree.fit(known, self.data.y, check_input=False)
+                total += tree.predict(asked, check_input=False).reshape(total.shape)
+        return run(self.data.targets.decoding, total / TREES)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtraTrees(Learner):
+    """Averaged here, because on small tables scikit-learn's forest spends most of its time checking settings."""
+
+    def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[Predictor]:
+        return [_Forest(lesson.prepared(self.inputs)) for lesson in lessons]
