@@ -1,7 +1,7 @@
 rule describe_table:
     """Publishes tables/correlations.csv, trends.csv, anova.csv and group_means.csv."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
+        problem=work("results/{study}/work/problem.json"),
     output:
         description=update("results/{study}/work/description.json"),
     log:
@@ -12,16 +12,18 @@ rule describe_table:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} describe_table {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule rank_inputs:
     """Sensitivity analysis. Publishes tables/sensitivity.csv."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
-        selections=ancient("results/{study}/work/selections.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
+        selections=work("results/{study}/work/selections.json"),
     output:
         sensitivity=update("results/{study}/work/sensitivity.json"),
     log:
@@ -32,14 +34,16 @@ rule rank_inputs:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} rank_inputs {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule resolve_goals:
     """Check the goals, factors and confirmation runs, before any training."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
+        problem=work("results/{study}/work/problem.json"),
     output:
         goals=update("results/{study}/work/goals.json"),
     log:
@@ -51,16 +55,18 @@ rule resolve_goals:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} resolve_goals {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule optimize_process:
     """Publishes tables/optimum.csv, pareto.csv, surface_*.csv and confirmation.csv."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        goals=ancient("results/{study}/work/goals.json"),
-        selections=ancient("results/{study}/work/selections.json"),
+        problem=work("results/{study}/work/problem.json"),
+        goals=work("results/{study}/work/goals.json"),
+        selections=work("results/{study}/work/selections.json"),
     output:
         process=update("results/{study}/work/process.json"),
     log:
@@ -71,5 +77,7 @@ rule optimize_process:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} optimize_process {threads} {wildcards.study:q} 2> {log:q}"

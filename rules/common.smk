@@ -1,7 +1,7 @@
 # What all rules share.
 #
-# Freshness follows content. Every input is `ancient`, so that modification times mean nothing, and Snakemake is told
-# which outputs no longer match their receipts. Every output is an `update`, so that a job that fails leaves the
+# Freshness follows content: Snakemake is told which outputs no longer match their receipts, and every other input is
+# `ancient`, so that modification times mean nothing. Every output is an `update`, so that a job that fails leaves the
 # earlier one in place.
 import shlex
 import sys
@@ -28,11 +28,8 @@ CORES = workflow.resource_settings.cores or 1
 WIDE = CORES if len(studies.names) == 1 else max(1, CORES // 2)
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = f"PYTHONPATH={shlex.quote(studies.library_path())} python" if IN_CONDA else shlex.quote(sys.executable)
-# Runs the script in workflow/scripts/ that has the rule's name.
-RUN = PYTHON.replace("{", "{{").replace("}", "}}") + " -m farina.pipeline {rule} {threads}"
-RUN_FOR_PROJECT = RUN + " 2> {log:q}"
-RUN_STAGE = RUN + " {wildcards.study:q} 2> {log:q}"
-RUN_SHARD = RUN + " {wildcards.study:q} {wildcards.shard} 2> {log:q}"
+# Followed by the name of a script in workflow/scripts/.
+RUN = f"{PYTHON} -m farina.pipeline"
 
 
 wildcard_constraints:
@@ -44,36 +41,46 @@ onstart:
     plainly(studies.lock)
 
 
-def mark_outdated():
-    """As --forcerun would, but without making the files targets. That needs the DAG, so input functions call it."""
-    if workflow.is_main_process:
-        workflow.dag.forcefiles.update(studies.outdated)
+def by_content(paths):
+    """For input functions, since the DAG exists only when they are called."""
+    if not workflow.is_main_process:
+        return paths
+    workflow.dag.forcefiles.update(studies.outdated)  # as --forcerun does, but without making them targets
+    if workflow.dag_settings.forcerun:  # a job behind an ancient input would not follow a forced one
+        return paths
+    return [path if path in studies.outdated else ancient(path) for path in paths]
 
 
-def simulation_sources(wildcards):
-    mark_outdated()
-    return ancient(studies.simulation_sources)
-
-
-def table_of_study(wildcards):
-    mark_outdated()
-    return ancient(studies.table(wildcards.study))
-
-
-def typed_in_network(wildcards):
-    return ancient(studies.network(wildcards.study))
+def work(path):
+    return lambda wildcards: by_content([path.format(**wildcards)])
 
 
 def outputs_of(stage):
-    return lambda wildcards: ancient(studies.outputs(wildcards.study, stage))
+    return lambda wildcards: by_content(studies.outputs(wildcards.study, stage))
 
 
 def inputs_of(stage):
-    return lambda wildcards: ancient(studies.inputs(wildcards.study, stage))
+    return lambda wildcards: by_content(studies.inputs(wildcards.study, stage))
+
+
+def table_of_study(wildcards):
+    return by_content([studies.table(wildcards.study)])
+
+
+def typed_in_network(wildcards):
+    return by_content(studies.network(wildcards.study))
+
+
+def simulation_sources(wildcards):
+    return by_content(studies.simulation_sources)
+
+
+def every_report(wildcards):
+    return by_content(studies.everywhere("write_report"))
 
 
 def publisher(wildcards):
-    return ancient(studies.publisher(wildcards.study, wildcards.file))
+    return by_content(studies.publisher(wildcards.study, wildcards.file))
 
 
 def shard_threads(wildcards):

@@ -1,8 +1,8 @@
 rule export_model:
     """Publishes export/model.py, model.m, model.xlsx and equations.txt."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        selections=ancient("results/{study}/work/selections.json"),
+        problem=work("results/{study}/work/problem.json"),
+        selections=work("results/{study}/work/selections.json"),
     output:
         calculator=update("results/{study}/work/calculator.json"),
     log:
@@ -13,8 +13,10 @@ rule export_model:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} export_model {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule write_report:
@@ -31,8 +33,10 @@ rule write_report:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} write_report {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule published_file:
@@ -52,7 +56,7 @@ rule published_file:
 rule write_index:
     """One page that links every study's report."""
     input:
-        reports=ancient(studies.everywhere("write_report")),
+        reports=every_report,
     output:
         page=update("results/index.html"),
     log:
@@ -64,14 +68,16 @@ rule write_index:
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        run=RUN,
     shell:
-        RUN_FOR_PROJECT
+        "{params.run} write_index {threads} 2> {log:q}"
 
 
 rule write_replication:
     """The papers' figures beside ours."""
     input:
-        reports=ancient(studies.everywhere("write_report")),
+        reports=every_report,
         template=ancient("docs/templates/replication.md"),
     output:
         page=update("docs/replication.md"),
@@ -84,5 +90,7 @@ rule write_replication:
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        run=RUN,
     shell:
-        RUN_FOR_PROJECT
+        "{params.run} write_replication {threads} 2> {log:q}"

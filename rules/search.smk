@@ -1,9 +1,9 @@
 rule sweep_candidates:
     """Try one shard of the candidates."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
-        normalization=ancient("results/{study}/work/normalization.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
+        normalization=work("results/{study}/work/normalization.json"),
         network=typed_in_network,
     output:
         trials=update("results/{study}/work/trials-{shard}.json"),
@@ -16,16 +16,18 @@ rule sweep_candidates:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_SHARD
+        "{params.run} sweep_candidates {threads} {wildcards.study:q} {wildcards.shard} 2> {log:q}"
 
 
 rule evolve_networks:
     """The genetic search for a topology."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
-        normalization=ancient("results/{study}/work/normalization.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
+        normalization=work("results/{study}/work/normalization.json"),
     output:
         evolved=update("results/{study}/work/evolved.json"),
     log:
@@ -37,16 +39,18 @@ rule evolve_networks:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} evolve_networks {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule select_model:
     """Publishes model.json, tables/sweep.csv and tables/ga.csv."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
-        normalization=ancient("results/{study}/work/normalization.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
+        normalization=work("results/{study}/work/normalization.json"),
         trials=outputs_of("sweep_candidates"),
         evolved=outputs_of("evolve_networks"),
         network=typed_in_network,
@@ -61,15 +65,17 @@ rule select_model:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} select_model {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule fit_baselines:
     """The mean, the regressions and the yardsticks, on the same folds."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
     output:
         baselines=update("results/{study}/work/baselines.json"),
     log:
@@ -80,17 +86,19 @@ rule fit_baselines:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} fit_baselines {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule evaluate_models:
     """Publishes metrics.json and tables/predictions.csv."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
-        selections=ancient("results/{study}/work/selections.json"),
-        baselines=ancient("results/{study}/work/baselines.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
+        selections=work("results/{study}/work/selections.json"),
+        baselines=work("results/{study}/work/baselines.json"),
     output:
         evaluation=update("results/{study}/work/evaluation.json"),
         metrics=update("results/{study}.metrics.json"),
@@ -102,5 +110,7 @@ rule evaluate_models:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} evaluate_models {threads} {wildcards.study:q} 2> {log:q}"

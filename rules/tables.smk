@@ -13,8 +13,10 @@ rule simulate_tables:
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        run=RUN,
     shell:
-        RUN_FOR_PROJECT
+        "{params.run} simulate_tables {threads} 2> {log:q}"
 
 
 rule validate_table:
@@ -31,14 +33,16 @@ rule validate_table:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} validate_table {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule split_rows:
     """Decide which rows judge which model."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
+        problem=work("results/{study}/work/problem.json"),
     output:
         splits=update("results/{study}/work/splits.json"),
     log:
@@ -50,15 +54,17 @@ rule split_rows:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} split_rows {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule normalize_inputs:
     """Measure the scaling on each split's training rows. Publishes tables/scaling.csv."""
     input:
-        problem=ancient("results/{study}/work/problem.json"),
-        splits=ancient("results/{study}/work/splits.json"),
+        problem=work("results/{study}/work/problem.json"),
+        splits=work("results/{study}/work/splits.json"),
         network=typed_in_network,
     output:
         normalization=update("results/{study}/work/normalization.json"),
@@ -71,5 +77,7 @@ rule normalize_inputs:
     resources:
         mem_mb=memory,
         runtime=minutes,
+    params:
+        run=RUN,
     shell:
-        RUN_STAGE
+        "{params.run} normalize_inputs {threads} {wildcards.study:q} 2> {log:q}"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pandera.errors
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, analysis_of, composite_design, problem_of, simulated
 
@@ -144,8 +144,11 @@ def test_replicates_and_groups_never_straddle_a_split(seed, split):
     frame = simulated(60, seed).iloc[generator.integers(60, size=70)].reset_index(drop=True)
     frame = frame.assign(batch=generator.integers(150, size=70), fold=np.arange(70) % 4, day=range(70))
     analysis = analysis_of(frame, inputs=["a", "b"], group="batch", split=split, seed=seed)
-    assume(analysis.samples.count_groups(np.arange(11)) >= 3 and np.bincount(analysis.samples.groups).max() < 10)
-    fits = analysis.splits.judged
+    try:
+        fits = analysis.splits.judged
+    except FarinaError:  # the earliest rows share their groups with later ones, which leaves too few to train on
+        assert "order_by" in split
+        return
     for part in [*fits, *random_folds(analysis.samples, fits[-1].train, 4, seed)]:
         train, test = frame.iloc[part.train], frame.iloc[part.test]
         assert len(test) > 0

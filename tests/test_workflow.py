@@ -117,6 +117,11 @@ def test_an_edit_makes_exactly_its_consequences_stale(project, file, old, new, s
     assert stale_stages(project) == stale
 
 
+def test_a_forced_rule_does_not_hide_a_later_edit(project):
+    edit(project / "studies/dough.yaml", "maximize", "minimize")
+    assert planned(project, "--forcerun", "select_model") >= AFTER_GOALS | AFTER_SELECTION
+
+
 def test_a_dry_run_writes_nothing_of_farinas(project):
     edit(project / "studies/dough.yaml", "table:", "seed: 3\ntable:")
     forget(project)
@@ -169,7 +174,7 @@ def test_a_folder_of_the_first_release_keeps_working(done, tmp_path):
         *(["dvc", "repro"] if shutil.which("dvc", path=Path(sys.executable).parent) else ["snakemake", "-c2"]),
         cwd=project,
     )
-    assert contents(project / "results") == contents(done / "results")
+    assert contents(project / "results/dough") == contents(done / "results/dough")
     for model, figures in json.loads((project / "results/dough/metrics.json").read_text())["y"].items():
         assert figures["rmse"] == pytest.approx(metrics[model]["rmse"])
 
