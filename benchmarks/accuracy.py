@@ -1,6 +1,6 @@
 """The default search against the best scikit-learn peer on the public suite's fixed folds: error, coverage, time.
 
-Usage: accuracy.py [--time] [TABLE ...]. With --time, the suite's grid-searched MLP is timed on the first fold.
+Usage: accuracy.py suite|wider [--time] [TABLE ...]. With --time, the grid-searched MLP is timed on the first fold.
 """
 
 import json
@@ -10,15 +10,13 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from common import SHARED_DATA, geometric_mean, one_core, print_header, print_row, seconds
+from common import SHARED_DATA, geometric_mean, print_header, print_row, seconds
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 import farina
-
-SUITE = SHARED_DATA / "suite"
 
 
 def time_tuned_mlp(x, y, is_class):
@@ -49,15 +47,16 @@ def held_out(table, inputs, output, is_class):
     return float(wrong.mean() if is_class else np.sqrt(wrong.mean())), inside, float(np.median(times))
 
 
-def main(arguments):
-    tables = json.loads((SUITE / "tables.json").read_text())
-    best = pd.read_csv(SUITE / "peers.csv").groupby(["table", "output"])["error"].min()
+def main(collection, *arguments):
+    folder = SHARED_DATA / collection
+    tables = json.loads((folder / "tables.json").read_text())
+    best = pd.read_csv(folder / "peers.csv").groupby(["table", "output"])["error"].min()
     ratios, covered = [], []
     print_header(
         "table", "output", "error", "best peer", "ratio", "coverage", "seconds per fit", "tuned MLP / Farina, time"
     )
     for name in [name for name in arguments if name in tables] or tables:
-        table, spec = pd.read_csv(SUITE / f"{name}.csv"), tables[name]
+        table, spec = pd.read_csv(folder / f"{name}.csv"), tables[name]
         is_class = spec["task"] == "classification"
         for output in spec["outputs"]:
             error, inside, took = held_out(table, spec["inputs"], output, is_class)
@@ -73,12 +72,11 @@ def main(arguments):
                 covered.append(inside)
                 print_row(name, output, error, peer, ratios[-1], float(np.mean(inside)), took, speed)
     if ratios:
-        print(f"\nScore {geometric_mean(ratios):.3f} (target 1.00), worst output {max(ratios):.2f} (target 1.25)")
+        print(f"\nScore {geometric_mean(ratios):.3f}, worst output {max(ratios):.2f}")
         pooled, mean = np.concatenate(covered).mean(), np.mean([np.mean(inside) for inside in covered])
-        print(f"90% intervals cover {pooled:.1%} of all rows, and {mean:.1%} averaged over outputs (target 87% to 95%)")
+        print(f"90% intervals cover {pooled:.1%} of all rows, and {mean:.1%} averaged over outputs")
 
 
 if __name__ == "__main__":
-    one_core()
     with threadpool_limits(1):
-        main(sys.argv[1:])
+        main(*sys.argv[1:])

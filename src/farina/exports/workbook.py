@@ -19,7 +19,7 @@ from farina.exports.tracing import InputColumn, Program
 from farina.records import Floats
 
 SHEET_COLUMNS = 16_000
-FORMULA_BUDGET = 2_000_000  # characters of formulas in all rows together
+FORMULA_BUDGET = 400_000  # characters of formulas in all rows together
 MIN_SAMPLES = 3
 MAX_SAMPLES = 100
 

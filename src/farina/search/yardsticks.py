@@ -89,7 +89,7 @@ class _Forest(Predictor):
         with config_context(skip_parameter_validation=True):
             for _ in range(TREES):
                 tree.fit(known, self.data.y, check_input=False)
-                total += tree.predict(asked, check_input=False).reshape(total.shape)
+                total += tree.tree_.predict(asked).reshape(total.shape)
         return run(self.data.targets.decoding, total / TREES)
 
 
