@@ -1,0 +1,57 @@
+"""The average over subsets, against the sum over every one of them."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.linalg import circulant
+from scipy.special import softmax
+
+import farina
+from farina.engine.subsets import NO_PARENT, Heredity, average_over_subsets
+
+PARENTS = np.array([[NO_PARENT, NO_PARENT]] * 3 + [[0, NO_PARENT], [0, 1], [1, 2]])
+CHANCES = np.array([[0.5] * 3] * 3 + [[0.1, 0.4, 0.4]] + [[0.02, 0.1, 0.3]] * 2)
+
+
+def log_prior(held):
+    parents_in = [sum(held[parent] for parent in pair if parent != NO_PARENT) for pair in PARENTS]
+    chances = CHANCES[np.arange(len(held)), parents_in]
+    return np.log(np.where(held, chances, 1 - chances)).sum()
+
+
+def by_enumeration(x, y, penalties):
+    """Through the rows' covariance matrix, which the kernel never forms."""
+    evidence, means = [], []
+    for penalty, *held in product(penalties, *[(False, True)] * x.shape[1]):
+        columns = x * np.array(held)
+        covariance = np.eye(len(y)) + columns @ columns.T / penalty
+        solved = np.linalg.solve(covariance, y)
+        fit = -np.linalg.slogdet(covariance)[1] / 2 - (len(y) - 1) / 2 * np.log(y @ solved)
+        evidence.append(fit + log_prior(held))
+        means.append(columns.T @ solved / penalty)
+    return softmax(evidence) @ means
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_gives_the_exact_posterior_mean(seed):
+    generator = np.random.default_rng(seed)
+    a, b, c = generator.normal(size=(3, 11))
+    x = np.column_stack([a, b, c, a * a, a * b, b * c])
+    x -= x.mean(axis=0)
+    y = x @ (generator.normal(size=6) * (generator.random(6) < 0.5)) + generator.normal(0, 0.4, 11)
+    y -= y.mean()
+    penalties = np.array([0.05, 2.0])
+    prior = Heredity(PARENTS, np.log(CHANCES), np.log1p(-CHANCES))
+    np.testing.assert_allclose(average_over_subsets(x, y, prior, penalties), by_enumeration(x, y, penalties), atol=2e-3)
+
+
+@pytest.mark.parametrize("preset", ["quick", "default"])
+def test_three_effects_are_found_among_eleven_factors_in_twelve_runs(preset):
+    generator = np.random.default_rng(0)
+    runs = np.vstack([circulant([1, 1, -1, 1, 1, 1, -1, -1, -1, 1, -1]), -np.ones(11)])
+    effects = np.zeros(11)
+    effects[[1, 4, 8]] = 6, -4, 3
+    model = farina.AutoRegressor(preset=preset).fit(runs, 40 + runs @ effects + generator.normal(0, 0.4, 12))
+    fresh = generator.choice([-1.0, 1.0], (200, 11))
+    assert np.std(model.predict(fresh) - fresh @ effects) < 0.2 * np.linalg.norm(effects)
