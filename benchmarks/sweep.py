@@ -13,12 +13,13 @@ from threadpoolctl import threadpool_limits
 from training import time_sklearn
 
 from farina.engine import training
+from farina.experiment.splitting import split_rows
+from farina.experiment.structure import experiment_of
 from farina.search.genetic import evolve_topology
 from farina.search.selection import normalize, search_of, training_sets
 from farina.search.sweep import sweep_recipes
 from farina.study_file import load_study
 from farina.tables.reading import read_sheet
-from farina.tables.splitting import split_rows
 from farina.tables.validation import validate
 
 
@@ -70,10 +71,10 @@ if __name__ == "__main__":
         (folder / "studies").mkdir()
         study = load_study(Path(shutil.copy(ROOT / "studies/farinograph.yaml", folder / "studies")))
         run_measured(["snakemake", "-s", ROOT / "Snakefile", "--cores", "1", "simulate_tables"], folder)
-        problem = validate(study, read_sheet(folder / study.table, study))[""]
+        experiment = experiment_of(validate(study, read_sheet(folder / study.table, study))[""], study)
         search = search_of(study)
-        splits = split_rows(problem, study.split, seed=study.seed).outer
-        (training_set,) = training_sets(problem.samples, splits, normalize(search, problem.samples, splits))
+        splits = split_rows(experiment, study.split, seed=study.seed).outer
+        (training_set,) = training_sets(experiment.samples, splits, normalize(search, experiment.samples, splits))
         data = search.tuning_data(training_set)
         lanes_and_threads(study, data)
         against_sklearn(folder, data)

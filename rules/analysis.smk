@@ -1,7 +1,7 @@
 rule describe_table:
     """Publishes tables/correlations.csv, trends.csv, anova.csv and group_means.csv."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
     output:
         description=update("results/{study}/work/description.json"),
     log:
@@ -21,7 +21,7 @@ rule describe_table:
 rule rank_inputs:
     """Sensitivity analysis. Publishes tables/sensitivity.csv."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
         selections=work("results/{study}/work/selections.json"),
     output:
@@ -43,7 +43,7 @@ rule rank_inputs:
 rule resolve_goals:
     """Check the goals, factors and confirmation runs, before any training."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
     output:
         goals=update("results/{study}/work/goals.json"),
     log:
@@ -64,7 +64,7 @@ rule resolve_goals:
 rule optimize_process:
     """Publishes tables/optimum.csv, pareto.csv, surface_*.csv and confirmation.csv."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         goals=work("results/{study}/work/goals.json"),
         selections=work("results/{study}/work/selections.json"),
     output:

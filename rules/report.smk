@@ -1,7 +1,7 @@
 rule export_model:
     """Publishes export/model.py, model.m, model.xlsx and equations.txt."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         selections=work("results/{study}/work/selections.json"),
     output:
         calculator=update("results/{study}/work/calculator.json"),

@@ -1,7 +1,7 @@
 rule sweep_candidates:
     """Try one shard of the candidates."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
         normalization=work("results/{study}/work/normalization.json"),
         network=typed_in_network,
@@ -25,7 +25,7 @@ rule sweep_candidates:
 rule evolve_networks:
     """The genetic search for a topology."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
         normalization=work("results/{study}/work/normalization.json"),
     output:
@@ -48,7 +48,7 @@ rule evolve_networks:
 rule select_model:
     """Publishes model.json, tables/sweep.csv and tables/ga.csv."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
         normalization=work("results/{study}/work/normalization.json"),
         trials=outputs_of("sweep_candidates"),
@@ -74,7 +74,7 @@ rule select_model:
 rule fit_baselines:
     """The mean, the regressions and the yardsticks, on the same folds."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
     output:
         baselines=update("results/{study}/work/baselines.json"),
@@ -95,7 +95,7 @@ rule fit_baselines:
 rule evaluate_models:
     """Publishes metrics.json and tables/predictions.csv."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
         selections=work("results/{study}/work/selections.json"),
         baselines=work("results/{study}/work/baselines.json"),

@@ -39,10 +39,31 @@ rule validate_table:
         "{params.run} validate_table {threads} {wildcards.study:q} 2> {log:q}"
 
 
+rule read_experiment:
+    """Find replicates, curves, mixtures and odd cells. Publishes tables/odd_rows.csv."""
+    input:
+        problem=work("results/{study}/work/problem.json"),
+    output:
+        experiment=update("results/{study}/work/experiment.json"),
+    log:
+        "logs/{study}/read_experiment.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        run=RUN,
+    shell:
+        "{params.run} read_experiment {threads} {wildcards.study:q} 2> {log:q}"
+
+
 rule split_rows:
     """Decide which rows judge which model."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
     output:
         splits=update("results/{study}/work/splits.json"),
     log:
@@ -63,7 +84,7 @@ rule split_rows:
 rule normalize_inputs:
     """Measure the scaling on each split's training rows. Publishes tables/scaling.csv."""
     input:
-        problem=work("results/{study}/work/problem.json"),
+        experiment=work("results/{study}/work/experiment.json"),
         splits=work("results/{study}/work/splits.json"),
         network=typed_in_network,
     output:

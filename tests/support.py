@@ -13,6 +13,8 @@ import pandas as pd
 import pytest
 
 from farina.analysis.process import analyze_process, resolve_goals
+from farina.experiment.splitting import split_rows
+from farina.experiment.structure import experiment_of
 from farina.pipeline.jobs import StudyJobs
 from farina.pipeline.project import Project
 from farina.search.baselines import predict_baselines
@@ -20,7 +22,6 @@ from farina.search.evaluation import evaluate
 from farina.search.selection import find_models, normalize, search_of, training_sets
 from farina.study import Study
 from farina.tables.reading import sheet_of
-from farina.tables.splitting import split_rows
 from farina.tables.validation import validate
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -44,13 +45,17 @@ class Analysis:
     def problem(self):
         return validate(self.study, sheet_of(self.frame))[""]
 
+    @cached_property
+    def experiment(self):
+        return experiment_of(self.problem, self.study)
+
     @property
     def samples(self):
-        return self.problem.samples
+        return self.experiment.samples
 
     @cached_property
     def splits(self):
-        return split_rows(self.problem, self.study.split, seed=self.study.seed)
+        return split_rows(self.experiment, self.study.split, seed=self.study.seed)
 
     @cached_property
     def search(self):
@@ -74,10 +79,10 @@ class Analysis:
     @cached_property
     def evaluation(self):
         baselines = predict_baselines(self.samples, self.splits.judged)
-        return evaluate(self.problem, self.splits, self.selections, baselines)
+        return evaluate(self.experiment, self.splits, self.selections, baselines)
 
     def process(self, model):
-        return analyze_process(self.problem, model, resolve_goals(self.samples, self.study), self.study)
+        return analyze_process(self.experiment, model, resolve_goals(self.experiment, self.study), self.study)
 
 
 def analysis_of(frame, outputs=("y",), **settings):

@@ -6,6 +6,7 @@ import shutil
 from typing import get_origin
 
 import numpy as np
+import pandas as pd
 import pytest
 import xlsxwriter
 from PIL import Image
@@ -50,6 +51,11 @@ GOALS = PLAIN | {
 }
 TARGET = GOALS | {"goals": {"y": {"target": 1}}}
 MIXTURE = GOALS | {"inputs": ["a", "p", "q", "kind"], "confirmation": [], "mixture": {"components": ["p", "q"]}}
+ODD = PLAIN | {"table": "odd.csv"}
+CURVES = PLAIN | {"table": "curves.csv", "inputs": ["heat", "day"], "detect": {}}
+UNSEEN_CURVES = CURVES | {"detect": {"series": False}}
+SCANS = PLAIN | {"table": "scans.csv", "inputs": ["a", "b"], "detect": {}}
+FOUND = MIXTURE | {"inputs": ["a", "p", "q", "kind", "passes"], "outputs": ["y", "z"], "mixture": None, "detect": {}}
 STATISTICS = PLAIN | {"trends": [{"x": "a", "y": "y"}], "comparisons": [{"by": "kind", "columns": "y"}]}
 EVOLUTION = {
     "population": 6,
@@ -71,8 +77,14 @@ def edits(study, section, **values):
 EDITS = [
     *edits(PLAIN, (), table="other.csv", inputs=["a", "kind"], outputs=["y", "c"], title="T", description="D"),
     *edits(PLAIN, (), simulated=True, categories=["b"], derived={"d": "a * b"}, group="batch", missing_inputs="drop"),
-    *edits(PLAIN, (), seed=1, interval=0.8, range="A1:L31", encoding="cp1252", decimal="point", dates="day_first"),
+    *edits(PLAIN, (), seed=1, interval=0.8, range="A1:N31", encoding="cp1252", decimal="point", dates="day_first"),
     *edits(PLAIN, (), missing_values=["oat"], below_limit="half"),
+    *edits(ODD, (), exclude_rows=[3], keep_rows=[9]),
+    *edits(ODD | {"detect": {}}, ("detect",), odd_cells=False),
+    *edits(UNSEEN_CURVES, (), series="day"),
+    *edits(CURVES, ("detect",), series=False),
+    *edits(SCANS, ("detect",), replicates=False),
+    *edits(FOUND, ("detect",), mixture=False, bounds=False, whole_numbers=False),
     *edits(WORKBOOK, (), sheet="second"),
     *edits(BLEND, (), preset="default"),
     *edits(TYPED_IN, (), network="second.json"),
@@ -142,7 +154,11 @@ def sources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sources")
     table = simulated(40).assign(day=range(40), batch=np.arange(40) // 2, block=np.arange(40) % 2)
     table = table.assign(b=table.b.round(1), p=table.c.abs(), q=1 - table.c.abs())
+    table = table.assign(z=table.y.abs(), passes=np.arange(40) % 5 + 1)
+    table.assign(heat=table.day // 8, day=table.day % 8).to_csv(folder / "curves.csv", index=False)
+    pd.concat([table, table.assign(a=table.a + 0.001)]).to_csv(folder / "scans.csv", index=False)
     table.loc[3, "a"] = np.nan
+    table.assign(y=table.y.mask(table.day == 7, -999)).to_csv(folder / "odd.csv", index=False)
     table.to_csv(folder / "table.csv", index=False)
     table.assign(y=-table.y).to_csv(folder / "other.csv", index=False)
     with xlsxwriter.Workbook(folder / "table.xlsx") as book:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from support import RAW, analysis_of, composite_design, frames, problem_of, simulated
@@ -17,6 +18,7 @@ from farina.analysis.monitoring import predict_sheet
 from farina.analysis.sensitivity import rank_inputs
 from farina.errors import FarinaError
 from farina.models.domain import fit_domain
+from farina.models.model import FORMAT
 from farina.report.prediction_notes import prediction_notes
 from farina.study_file import load_study
 from farina.tables.reading import sheet_of
@@ -29,11 +31,15 @@ def model():
     return farina.load(STORED / "model.json")
 
 
-def test_a_stored_model_and_study_of_format_1_open_whole(model):
-    expected = pd.read_csv(STORED / "predictions.csv")
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_stored_model_and_study_of_each_format_open_whole(version):
+    folder = STORED.with_name(f"format_{version}")
+    model = farina.load(folder / "model.json")
+    expected = pd.read_csv(folder / "predictions.csv")
     pd.testing.assert_frame_equal(model.predict(expected.iloc[:, :4]), expected, check_dtype=False, rtol=1e-9)
-    assert json.loads(model.model_dump_json()) == json.loads((STORED / "model.json").read_text())
-    assert load_study(STORED / "study.yaml").genetic.population == 8
+    assert json.loads(model.model_dump_json()) == json.loads((folder / "model.json").read_text())
+    written = yaml.safe_load((folder / "study.yaml").read_text())
+    assert load_study(folder / "study.yaml").model_fields_set == set(written)
 
 
 def test_prediction_keeps_rows_order_and_index_and_matches_names_loosely(model):
@@ -64,7 +70,7 @@ def test_measured_outputs_are_checked(model):
 def outside(frame, rows):
     samples = problem_of(frame.assign(y=range(len(frame)))).samples
     rows = np.array(rows, float)
-    return list(fit_domain(samples.encoding, samples.given).excess(rows, rows) > 0)
+    return list(fit_domain(samples.encoding, samples.given).standing(rows, rows).excess > 0)
 
 
 def test_extrapolation_sees_ranges_corners_correlations_and_gaps():
@@ -93,7 +99,7 @@ def test_random_damage_gives_a_model_or_a_message(tmp_path_factory, data):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("[1]", "not a Farina model"), ('{"format": 2}', "Upgrade"), ("\x80", "damaged")]
+    ("text", "message"), [("[1]", "not a Farina model"), ('{"format": 99}', "Upgrade"), ("\x80", "damaged")]
 )
 def test_foreign_files(tmp_path, text, message):
     (tmp_path / "m.json").write_text(text)
@@ -119,7 +125,7 @@ def test_the_published_grain_network_predicts_ranks_and_optimizes():
     analysis = analysis_of(frame.iloc[:, ::-1].assign(variety=values[:, 0]), outputs=("variety",), **settings)
     model = analysis.selections.final.model
     np.testing.assert_allclose(model.respond(analysis.samples.given), values[:, :1], atol=1e-9)
-    assert len(frames(rank_inputs(analysis.samples, analysis.splits, analysis.selections))["sensitivity"]) == 11 * 6
+    assert len(frames(rank_inputs(analysis.experiment, analysis.splits, analysis.selections))["sensitivity"]) == 11 * 6
     assert frames(analysis.process(model))["optimum"].variety_predicted[0] >= values[:, 0].max()
 
 

@@ -13,10 +13,10 @@ from support import RAW, SHARED, execute, needs, needs_shared
 
 import farina
 from farina.errors import FarinaError
+from farina.experiment.roles import choose_roles
 from farina.study import Reading
 from farina.tables import limits
 from farina.tables.reading import read_sheet, sheet_of
-from farina.tables.roles import choose_inputs
 from farina.tables.writing import cell_text
 
 CLEAN = (RAW / "flatbread.csv").read_text()
@@ -237,8 +237,8 @@ def test_columns_that_are_not_inputs():
         "y in percent": 100 * y,
         "log y": np.log(y),
     }
-    inputs, reasons = choose_inputs(sheet_of(pd.DataFrame({**kept, **skipped, "y": y})), ["Y"], [], [])
-    assert (inputs, list(reasons)) == (list(kept), list(skipped))
+    roles = choose_roles(sheet_of(pd.DataFrame({**kept, **skipped, "y": y})), outputs=["Y"])
+    assert (roles.inputs, list(roles.left_out)) == (list(kept), list(skipped))
 
 
 def test_text_that_a_spreadsheet_would_run_is_quoted():

@@ -64,6 +64,9 @@ def test_a_folds_test_rows_do_not_change_its_model(settings, classes):
     frame = simulated(40).assign(fold=np.arange(40) % 4)
     frame["y"] = np.where(frame.y > 0.6, "high", "low") if classes else frame.y + 3
     frame.loc[5, "a"] = np.nan
+    frame.loc[6, "b"] = -999
+    if not classes:
+        frame.loc[9, "y"] *= 100
     changed, test = frame.copy(), frame.fold == 0
     changed.loc[test, "y"] = "other" if classes else -50 * frame.y[test]
     changed.loc[4, "b"] = 1000
@@ -74,9 +77,9 @@ def test_a_folds_test_rows_do_not_change_its_model(settings, classes):
         model = analysis.selection_of(split).model
         rows = analysis.samples.given[split.test[2:]]
         baselines = [baseline.responses for baseline in predict_baselines(analysis.samples, [split]).models]
-        predictions.append(
-            np.hstack([v[:, :2] for v in (*model.interval(model.respond(rows)), *(b[2:] for b in baselines))])
-        )
+        assert {cell.position for cell in split.screening.set_aside} == ({6} if classes else {6, 9})
+        ends = model.interval(model.respond(rows), model.standing(rows))
+        predictions.append(np.hstack([v[:, :2] for v in (*ends, *(b[2:] for b in baselines))]))
     np.testing.assert_array_equal(*predictions)
 
 

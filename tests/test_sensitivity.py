@@ -14,7 +14,7 @@ from farina.tables.scaling import fit_scale
 
 def analyzed(frame, **settings):
     analysis = analysis_of(frame, preset="quick", **settings)
-    ranked = rank_inputs(analysis.samples, analysis.splits, analysis.selections)
+    ranked = rank_inputs(analysis.experiment, analysis.splits, analysis.selections)
     return frames(ranked)["sensitivity"].set_index(["output", "method", "input"]).sort_index(), ranked
 
 

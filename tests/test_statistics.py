@@ -23,9 +23,7 @@ from farina.tables.samples import Column, Table
 
 
 def table_of(frame):
-    return Table(
-        columns=[Column(name=name) for name in frame.columns], values=frame.to_numpy(float), rows=np.arange(len(frame))
-    )
+    return Table.of([Column(name=name) for name in frame.columns], frame.to_numpy(float))
 
 
 def nist(name):

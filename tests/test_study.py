@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from support import ROOT, analysis_of, composite_design, problem_of, simulated
 
 from farina.errors import FarinaError
+from farina.experiment.folds import random_folds
 from farina.pipeline.new_study import start_study
 from farina.pipeline.project import Project
 from farina.report.table_notes import table_notes
 from farina.study import ColumnRules, Study
 from farina.study_file import load_study, parse_study
 from farina.tables.deriving import evaluate
-from farina.tables.folds import random_folds
 from farina.tables.reading import sheet_of
 from farina.tables.scaling import fit_scale
 from farina.tables.schema import table_schema
@@ -143,17 +143,12 @@ def test_replicates_and_groups_never_straddle_a_split(seed, split):
     generator = np.random.default_rng(seed)
     frame = simulated(60, seed).iloc[generator.integers(60, size=70)].reset_index(drop=True)
     frame = frame.assign(batch=generator.integers(150, size=70), fold=np.arange(70) % 4, day=range(70))
-    analysis = analysis_of(frame, inputs=["a", "b"], group="batch", split=split, seed=seed)
-    try:
+    for group, together in (("batch", ["batch"]), (None, ["a", "b"])):
+        analysis = analysis_of(frame, inputs=["a", "b"], group=group, split=split, seed=seed)
         fits = analysis.splits.judged
-    except FarinaError:  # the earliest rows share their groups with later ones, which leaves too few to train on
-        assert "order_by" in split
-        return
-    for part in [*fits, *random_folds(analysis.samples, fits[-1].train, 4, seed)]:
-        train, test = frame.iloc[part.train], frame.iloc[part.test]
-        assert len(test) > 0
-        assert not set(train.batch) & set(test.batch)
-        assert train.merge(test, on=["a", "b"]).empty
+        for part in [*fits, *random_folds(analysis.samples, fits[-1].train, 4, seed)]:
+            assert len(part.test) > 0
+            assert frame.iloc[part.train].merge(frame.iloc[part.test], on=together).empty
     if "order_by" in split:
         assert all(fit.train.max() < fit.test.min() for fit in fits)
 

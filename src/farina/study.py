@@ -25,6 +25,7 @@ Activation = Annotated[
     Literal["tanh", "logistic", "linear"], BeforeValidator(lambda name: _ACTIVATION_ALIASES.get(str(name), name))
 ]
 Names = Annotated[list[str], ONE_OR_MANY]
+RowNumbers = Annotated[list[Annotated[int, Field(ge=1)]], ONE_OR_MANY]
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 Units = Annotated[int, Field(ge=1, le=512)]
@@ -107,6 +108,17 @@ class Splitting(Settings):
             return 1
         folds = self.folds if isinstance(self.folds, int) else USUAL_FOLDS
         return folds * self.repeats + 1
+
+
+class Detection(Settings):
+    """What Farina looks for in the table. `false` undoes a finding."""
+
+    replicates: bool = about(True, "Rows whose inputs are nearly the same are held out together.")
+    series: bool = about(True, "The points of one curve are held out together.")
+    mixture: bool = about(True, "Inputs with a constant sum are a mixture.")
+    odd_cells: bool = about(True, "A gross odd cell is set aside. Without this it is only named.")
+    bounds: bool = about(True, "An output that is never negative is not predicted below 0, nor a share above 100.")
+    whole_numbers: bool = about(True, "A factor that counts something is recommended as a whole number.")
 
 
 class Training(Settings):
@@ -247,7 +259,7 @@ class Constraint(Limits):
 
 
 class Mixture(Settings):
-    """Inputs that always add up to a total. Settings keep to it, and the response surface takes Scheffé's form."""
+    """Inputs with a constant total, if not found from the table. The response surface then takes Scheffé's form."""
 
     components: list[str] = Field(description="The inputs.", min_length=2)
     total: Positive = about(1.0, "Their sum.")
@@ -315,6 +327,10 @@ class Study(Reading):
     columns: dict[str, ColumnRules] = about({}, "Rules by column.")
     derived: dict[str, str] = about({}, "New columns and their formulas.")
     group: str | None = about(None, "Rows that share this column's value stay on one side of every split.")
+    series: str | None = about(None, "The time along which rows form curves, each of which is held out whole.")
+    detect: Detection = about({}, "Findings to switch off.", validate_default=True)
+    exclude_rows: RowNumbers = about([], "Rows to leave out, numbered as in the spreadsheet.")
+    keep_rows: RowNumbers = about([], "Rows that are never set aside as odd, numbered likewise.")
     missing_inputs: Literal["impute", "drop"] = about("impute", "Use the training rows' mean, or leave the row out.")
     split: Splitting = about({}, "Folds or a hold-out split.", validate_default=True)
     preset: Literal["quick", "default", "thorough"] = about("default", "Effort of the default search.")
@@ -343,6 +359,8 @@ class Study(Reading):
             raise ValueError("a typed-in 'network' is used as it is; remove 'sweep', 'genetic' and 'derived'")
         if self.sweep and (self.sweep.steps or self.sweep.momenta) and self.algorithm in ("lm", "bayes"):
             raise ValueError("'steps' and 'momenta' need 'training: {algorithm: momentum}'")
+        if self.group and self.series:
+            raise ValueError("give either 'group' or 'series'")
         if any(least > most for least, most in self._ranges_of_units()):
             raise ValueError("a range of units must give its least value first")
         networks = self.networks_per_search * self.split.searches
@@ -371,6 +389,15 @@ class Study(Reading):
         if self.response_surface:
             names.append(self.response_surface.block)
         return [name for name in names if isinstance(name, str)]
+
+    @property
+    def detection(self) -> Detection:
+        """A typed-in network is used as it is, without assumed bounds."""
+        return self.detect.model_copy(update={"bounds": False}) if self.network else self.detect
+
+    @property
+    def fold_column(self) -> str | None:
+        return self.split.folds if isinstance(self.split.folds, str) else None
 
     @property
     def order_column(self) -> str | None:

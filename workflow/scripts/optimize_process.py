@@ -1,13 +1,13 @@
 """The optimum, the response surface and the confirmation runs."""
 
 from farina.analysis.process import ResolvedGoals, analyze_process
+from farina.experiment.structure import Experiment
 from farina.pipeline.workspace import Workspace
 from farina.search.selection import Selections
-from farina.tables.problem import Problem
 
 
 def main(work: Workspace) -> None:
     for part in work.parts:
         model = part.read(Selections).final.model
         wanted = part.read(ResolvedGoals)
-        part.give(analyze_process(part.read(Problem), model, wanted, work.settings, watcher=part.watcher))
+        part.give(analyze_process(part.read(Experiment), model, wanted, work.settings, watcher=part.watcher))

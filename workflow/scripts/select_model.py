@@ -1,16 +1,16 @@
 """Choose and fit the model of every split. The last one is the study's model."""
 
+from farina.experiment.splitting import Splits
+from farina.experiment.structure import Experiment
 from farina.pipeline.workspace import Workspace
 from farina.search.normalization import Normalization
 from farina.search.selection import EvolvedNetworks, Trials, search_of, select_models, training_sets
-from farina.tables.problem import Problem
-from farina.tables.splitting import Splits
 
 
 def main(work: Workspace) -> None:
     search = search_of(work.settings, work.project_folder)
     for part in work.parts:
-        sets = training_sets(part.read(Problem).samples, part.read(Splits).outer, part.read(Normalization))
+        sets = training_sets(part.read(Experiment).samples, part.read(Splits).outer, part.read(Normalization))
         trials = [trial for shard in part.read_all(Trials) for trial in shard.trials]
         evolved = part.find(EvolvedNetworks)
         selections = select_models(

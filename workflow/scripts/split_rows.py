@@ -1,10 +1,10 @@
 """Decide which rows judge which model."""
 
+from farina.experiment.splitting import split_rows
+from farina.experiment.structure import Experiment
 from farina.pipeline.workspace import Workspace
-from farina.tables.problem import Problem
-from farina.tables.splitting import split_rows
 
 
 def main(work: Workspace) -> None:
     for part in work.parts:
-        part.give(split_rows(part.read(Problem), work.settings.split, seed=work.settings.seed))
+        part.give(split_rows(part.read(Experiment), work.settings.split, seed=work.settings.seed))

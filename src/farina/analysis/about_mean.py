@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from farina.experiment.mixtures import FoundMixture
 from farina.models.model import Model
 from farina.records import Floats, Matrix, Record, Vector
 from farina.tables.samples import Column, spans
@@ -52,17 +53,19 @@ def typical_row(columns: list[Column], given: Floats) -> Floats:
 
 
 def _path(column: Column, values: Floats, points: int) -> Floats:
-    """The values that an input takes: its mean ± 1 SD, or its levels."""
+    """The values that an input takes: its mean ± 1 SD as far as that was measured, or its levels."""
     known = values[~np.isnan(values)]
     if len(known) < 2:
         known = np.zeros(2)
     if column.levels:
         return np.unique(known)
-    path: Floats = known.mean() + known.std(ddof=1) * np.linspace(-1, 1, points)
+    low = max(known.mean() - known.std(ddof=1), known.min())
+    high = min(known.mean() + known.std(ddof=1), known.max())
+    path: Floats = np.linspace(low, high, points)
     return path
 
 
-def _responses(model: Model, center: Floats, paths: list[Floats]) -> list[Floats]:
+def _responses(model: Model, center: Floats, paths: list[Floats], mixture: FoundMixture | None) -> list[Floats]:
     responses: list[Floats] = []
     for first in range(0, len(paths), INPUTS_AT_A_TIME):
         some = paths[first : first + INPUTS_AT_A_TIME]
@@ -70,6 +73,9 @@ def _responses(model: Model, center: Floats, paths: list[Floats]) -> list[Floats
         rows = np.tile(center, (sum(lengths), 1))
         moved_input = first + np.repeat(np.arange(len(some)), lengths)
         rows[np.arange(len(rows)), moved_input] = np.concatenate(some)
+        if mixture:
+            for place in mixture.places:
+                rows[moved_input == place] = mixture.rebalanced(rows[moved_input == place], place)
         responses += np.split(model.respond(rows), np.cumsum(lengths)[:-1])
     return responses
 
@@ -79,7 +85,14 @@ def _swings(model: Model, responses: list[Floats]) -> Floats:
     return np.array([half_ranges[place].max(axis=0) for place in spans(model.outputs)])
 
 
-def about_mean(model: Model, given: Floats, *, refits: Sequence[Model] = (), points: int = CURVE_POINTS) -> AboutMean:
+def about_mean(
+    model: Model,
+    given: Floats,
+    *,
+    refits: Sequence[Model] = (),
+    points: int = CURVE_POINTS,
+    mixture: FoundMixture | None = None,
+) -> AboutMean:
     """How far the prediction moves with each input.
 
     Parameters
@@ -92,14 +105,16 @@ def about_mean(model: Model, given: Floats, *, refits: Sequence[Model] = (), poi
         The same model fitted to other rows, to show how stable the result is.
     points
         On the curve of each numeric input.
+    mixture
+        As one of its components moves, the others make up the total.
     """
     columns = model.encoding.given
     center = typical_row(columns, given)
     paths = [_path(column, values, points) for column, values in zip(columns, given.T, strict=True)]
-    responses = _responses(model, center, paths)
+    responses = _responses(model, center, paths, mixture)
     spread = None
     if len(refits) > 1:
         some = refits[:: math.ceil(len(refits) / MAX_REFITS)]
-        spread = np.std([_swings(refit, _responses(refit, center, paths)) for refit in some], axis=0, ddof=1)
+        spread = np.std([_swings(refit, _responses(refit, center, paths, mixture)) for refit in some], axis=0, ddof=1)
     curves = [ResponseCurve(settings=path, responses=curve) for path, curve in zip(paths, responses, strict=True)]
     return AboutMean(curves=curves, swing=_swings(model, responses), sd_over_refits=spread)

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from farina.analysis.least_squares import AnovaRow, effect_codes, independent, least_squares
+from farina.analysis.least_squares import AnovaRow, independent, least_squares
 from farina.errors import FarinaError
+from farina.experiment.terms import effect_codes
 from farina.records import Floats, Mask, Record
 from farina.study import Comparison
 from farina.tables.samples import Column, Table

@@ -52,10 +52,11 @@ def confirm(model: Model, runs: Sequence[ConfirmationRun]) -> list[Confirmed]:
     found = []
     for number, run in enumerate(runs, 1):
         responses = model.respond(run.setting[None])
+        standing = model.standing(run.setting[None])
         for k, replicates in run.measured.items():
             place = spans(model.outputs)[k].start
             predicted = float(responses[0, place])
-            lower, upper = (float(end[0, place]) for end in model.interval(responses, len(replicates)))
+            lower, upper = (float(end[0, place]) for end in model.interval(responses, standing, len(replicates)))
             mean = float(np.mean(replicates))
             found.append(
                 Confirmed(

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from farina.errors import FarinaError
+from farina.experiment.structure import Experiment
 from farina.records import Floats, Indices, Record, Vector
-from farina.study import Constraint, Factor, Mixture, Optimization
+from farina.study import Constraint, Factor, Optimization
 from farina.tables.names import resolve
 from farina.tables.numerals import parse_numeral
 from farina.tables.samples import Column
@@ -67,6 +68,13 @@ def _number_range(column: Column, rule: Factor, measured: Floats) -> Range:
     return Range(low=low, high=high, step=rule.step or 0.0)
 
 
+def _in_whole_numbers(rule: Factor) -> Factor:
+    """A step of the study's own stands."""
+    if rule.step:
+        return rule
+    return rule.model_copy(update={"step": 1.0, "min": None if rule.min is None else float(np.ceil(rule.min))})
+
+
 def _linear_limit(constraint: Constraint, columns: list[Column]) -> LinearLimit:
     names = [column.name for column in columns]
     weights = np.zeros(len(columns))
@@ -89,19 +97,22 @@ class Factors(Record):
     limits: list[LinearLimit]
 
     @staticmethod
-    def of(columns: list[Column], given: Floats, settings: Optimization, mixture: Mixture | None = None) -> "Factors":
-        """`given` holds the measured settings, whose ranges are the default bounds."""
+    def of(experiment: Experiment, settings: Optimization) -> "Factors":
+        """The default bounds are the ranges of the measured settings, without any odd ones."""
+        samples = experiment.sound_samples
+        columns = samples.encoding.given
         names = [column.name for column in columns]
         rules = {resolve(name, names, "input"): factor for name, factor in settings.factors.items()}
         ranges = []
-        for column, values in zip(columns, given.T, strict=True):
+        for column, values in zip(columns, samples.given.T, strict=True):
+            rule = rules.get(column.name, Factor())
+            if column.name in experiment.whole_numbers:
+                rule = _in_whole_numbers(rule)
             measured = np.unique(values[~np.isnan(values)])
             range_of = _category_range if column.levels else _number_range
-            ranges.append(
-                range_of(column, rules.get(column.name, Factor()), measured if len(measured) else np.zeros(1))
-            )
+            ranges.append(range_of(column, rule, measured if len(measured) else np.zeros(1)))
         constraints = list(settings.constraints)
-        if mixture:
+        if mixture := experiment.mixture:
             each_once = dict.fromkeys(mixture.components, 1.0)
             constraints.append(Constraint(sum=each_once, min=mixture.total, max=mixture.total))
         return Factors(ranges=ranges, limits=[_linear_limit(constraint, columns) for constraint in constraints])

@@ -10,6 +10,8 @@ from farina.study import Goal
 from farina.tables.names import resolve
 from farina.tables.samples import Column
 
+TARGET_TOLERANCE = 0.02  # of the measured range
+
 
 class OutputGoal(Record):
     output: Column
@@ -40,6 +42,10 @@ class OutputGoal(Record):
         """How far the limits are missed, as a share of the measured range."""
         missed: Floats = np.abs(values - np.clip(values, self.goal.min, self.goal.max))
         return missed / self.measured_range
+
+    def misses_target(self, value: float) -> bool:
+        target = self.goal.target
+        return target is not None and abs(value - target) > TARGET_TOLERANCE * self.measured_range
 
     def aimed_inside(self) -> "OutputGoal":
         """For a goal that has only limits."""

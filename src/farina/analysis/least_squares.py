@@ -125,12 +125,6 @@ def independent(x: Floats) -> bool:
     return bool(x.shape[1] <= len(x) and lengths.all() and np.linalg.svd(x / lengths, compute_uv=False).min() > 1e-8)
 
 
-def effect_codes(codes: Floats, levels: Floats) -> Floats:
-    """Columns for a category whose effects sum to zero: the last level is -1 in each."""
-    columns: Floats = (codes[:, None] == levels[:-1]).astype(float) - (codes[:, None] == levels[-1])
-    return columns
-
-
 def two_sided_p(t: Floats, freedom: Floats | int) -> Floats:
     p: Floats = 2 * stdtr(freedom, -np.abs(t))
     return p

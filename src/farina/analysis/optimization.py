@@ -83,7 +83,9 @@ class Optimizer:
             penalty = np.where(barred > 0, HARD * (barred + 1), 0)
             return self.goals.objectives(values), penalty + self.goals.shortfall(values)
 
-        measured = np.random.default_rng(self.seed).permutation(self.samples.given)
+        measured = np.random.default_rng(self.seed).permutation(
+            self.samples.given[~np.isnan(self.samples.given).all(axis=1)]
+        )
         starts = self.factors.encode(measured[: self.settings.population // 2])
         categories = self.factors.categories.tolist()
         return nsga2(evaluate, starts, self.settings, seed=self.seed, unordered=categories, watcher=watcher)

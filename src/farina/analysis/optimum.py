@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from farina.analysis.goals import Goals
+from farina.analysis.goals import Goals, OutputGoal
 from farina.models.predictions import Predictions
 from farina.records import Record, Vector
 from farina.tables.samples import Column
@@ -64,6 +64,10 @@ class Optimum(Record):
     @property
     def setting(self) -> Predictions:
         return self.offers[0].setting
+
+    @property
+    def missed_targets(self) -> list[OutputGoal]:
+        return [wanted for wanted in self.goals.each if wanted.misses_target(self.setting.of(wanted.output)[0])]
 
     def tables(self) -> dict[str, ResultTable]:
         first = self.setting.table()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from farina.experiment.mixtures import FoundMixture
 from farina.models.model import Model
 from farina.records import Floats, Indices
 from farina.tables.samples import Samples
@@ -11,7 +12,9 @@ from farina.tables.samples import Samples
 PERMUTED_ROWS = 1000
 
 
-def permutation_importance(samples: Samples, judged: Sequence[tuple[Model, Indices]], *, seed: int = 0) -> Floats:
+def permutation_importance(
+    samples: Samples, judged: Sequence[tuple[Model, Indices]], *, seed: int = 0, mixture: FoundMixture | None = None
+) -> Floats:
     """Outputs x inputs: the rise in RMSE when an input takes the value of a random row.
 
     Parameters
@@ -22,6 +25,8 @@ def permutation_importance(samples: Samples, judged: Sequence[tuple[Model, Indic
         Models, each with the rows that it did not see.
     seed
         Of the random rows.
+    mixture
+        As one of its components changes, the others make up the total.
     """
     generator = np.random.default_rng(seed)
     inputs = samples.given.shape[1]
@@ -34,6 +39,8 @@ def permutation_importance(samples: Samples, judged: Sequence[tuple[Model, Indic
         given = np.tile(samples.given[rows], (inputs + 1, 1, 1))
         for k in range(inputs):
             given[k, :, k] = samples.given[generator.integers(len(samples.given), size=size), k]
+            if mixture and k in mixture.places:
+                given[k] = mixture.rebalanced(given[k], k)
         errors = model.respond(given.reshape(-1, inputs)).reshape(inputs + 1, size, -1) - samples.y[rows]
         squares += np.nansum(errors**2, axis=1)
         counts += (~np.isnan(samples.y[rows])).sum(axis=0)

@@ -12,11 +12,11 @@ from farina.analysis.optimum import Optimum
 from farina.analysis.response_surface import FittedSurface, fit_surface
 from farina.analysis.surface_statistics import SurfaceAnalysis, analyze_surface, surface_tables
 from farina.errors import FarinaError
+from farina.experiment.structure import Experiment
 from farina.models.model import Model
 from farina.parallel import Watcher, unwatched
 from farina.records import Floats
 from farina.study import Study
-from farina.tables.problem import Problem
 from farina.tables.samples import Samples
 from farina.tables.writing import Result, ResultTable, filled, tabulate
 
@@ -41,26 +41,28 @@ class ProcessAnalysis(Result):
         return tables | filled(confirmation=tabulate(map(dict, self.confirmed)))
 
 
-def resolve_goals(samples: Samples, study: Study) -> ResolvedGoals:
-    """Check the `goals`, `optimize`, `mixture` and `confirmation` of `study` against `samples`. It needs no model."""
+def resolve_goals(experiment: Experiment, study: Study) -> ResolvedGoals:
+    """Check the `goals`, `optimize` and `confirmation` of `study` against the `experiment`. It needs no model."""
+    samples = experiment.sound_samples
     inputs = samples.encoding.given
     try:
         return ResolvedGoals(
             confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation],
             goals=Goals.of(study.goals, samples.outputs, samples.measured),
-            factors=Factors.of(inputs, samples.given, study.optimize, study.mixture),
+            factors=Factors.of(experiment, study.optimize),
         )
     except FarinaError as error:
-        raise FarinaError(f"In the study's goals, optimize, mixture or confirmation settings, {error}") from None
+        raise FarinaError(f"In the study's goals, optimize or confirmation settings, {error}") from None
 
 
-def _fit_surfaces(problem: Problem, study: Study) -> dict[int, FittedSurface]:
+def _fit_surfaces(experiment: Experiment, study: Study) -> dict[int, FittedSurface]:
     """By the output's place."""
+    problem = experiment.sound_problem
     surfaces = {}
     for k, output in enumerate(problem.outputs):
         if output.levels:
             continue
-        if surface := fit_surface(problem, output, settings=study.response_surface, mixture=study.mixture):
+        if surface := fit_surface(problem, output, settings=study.response_surface, mixture=experiment.mixture):
             surfaces[k] = surface
     return surfaces
 
@@ -75,14 +77,14 @@ def _by_surfaces(samples: Samples, surfaces: dict[int, FittedSurface], settings:
 
 
 def analyze_process(
-    problem: Problem, model: Model, wanted: ResolvedGoals, study: Study, *, watcher: Watcher = unwatched
+    experiment: Experiment, model: Model, wanted: ResolvedGoals, study: Study, *, watcher: Watcher = unwatched
 ) -> ProcessAnalysis:
     """Optimize, fit the response surfaces, and check the confirmation runs.
 
     Parameters
     ----------
-    problem
-        The validated table.
+    experiment
+        The table, with what was found about it.
     model
         The study's final model.
     wanted
@@ -92,20 +94,20 @@ def analyze_process(
     watcher
         Told how far the search is.
     """
-    surfaces = _fit_surfaces(problem, study) if study.has_surfaces else {}
+    surfaces = _fit_surfaces(experiment, study) if study.has_surfaces else {}
     optimum = None
     if wanted.goals.each:
         optimizer = Optimizer(
             model=model,
-            samples=problem.samples,
+            samples=experiment.sound_samples,
             goals=wanted.goals,
             factors=wanted.factors,
             settings=study.optimize,
             seed=study.seed,
         )
         by_surfaces = None
-        if all(k in surfaces for k in wanted.goals.places):
-            by_surfaces = partial(_by_surfaces, problem.samples, {k: surfaces[k] for k in wanted.goals.places})
+        if all(k in surfaces and not surfaces[k].is_ambiguous for k in wanted.goals.places):
+            by_surfaces = partial(_by_surfaces, experiment.sound_samples, {k: surfaces[k] for k in wanted.goals.places})
         optimum = optimizer.optimize(by_surfaces, watcher)
     return ProcessAnalysis(
         optimum=optimum,

@@ -1,7 +1,7 @@
 """Which inputs matter, by several methods. All but the connection weights treat the model as a black box."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from farina.analysis.about_mean import AboutMean, about_mean
 from farina.analysis.connection_weights import connection_weights
 from farina.analysis.permutation import permutation_importance
 from farina.analysis.sobol import SobolEstimate, SobolIndices, sobol_of_model
+from farina.experiment.splitting import Splits
+from farina.experiment.structure import Experiment
 from farina.records import Floats, Matrix, Record
 from farina.search.selection import Selections
 from farina.tables.samples import Column, Samples, spans
-from farina.tables.splitting import Splits
 from farina.tables.writing import Result, ResultTable, filled, tabulate
 
 MANY_INPUTS = 200  # beyond this, only the methods whose cost does not grow with the square of the inputs
@@ -105,13 +106,16 @@ def varied_numbers(samples: Samples) -> list[int]:
     return [
         k
         for k, column in enumerate(samples.encoding.given)
-        if not column.levels and len(np.unique(np.nan_to_num(samples.given[:, k]))) > 1
+        if not column.levels and np.count_nonzero(~np.isnan(np.unique(samples.given[:, k]))) > 1
     ]
 
 
-def correlated_inputs(samples: Samples) -> list[CorrelatedInput]:
-    """Numeric inputs that the others largely determine, by their variance inflation, with their closest partner."""
-    places = varied_numbers(samples)
+def correlated_inputs(samples: Samples, ignored: Sequence[int] = ()) -> list[CorrelatedInput]:
+    """Numeric inputs that the others largely determine, by their variance inflation, with their closest partner.
+
+    The places `ignored` are for a mixture's last component, which the others determine by design.
+    """
+    places = [place for place in varied_numbers(samples) if place not in ignored]
     if len(places) < 2:
         return []
     places = places[:: math.ceil(len(places) / MANY_INPUTS)]
@@ -134,18 +138,20 @@ def _by_output(by_response: Floats, outputs: list[Column]) -> Floats:
     return np.array(lines)
 
 
-def rank_inputs(samples: Samples, splits: Splits, selections: Selections, *, seed: int = 0) -> Sensitivity:
+def rank_inputs(experiment: Experiment, splits: Splits, selections: Selections, *, seed: int = 0) -> Sensitivity:
     """The sensitivity of a study's final model, by every method that its size allows.
 
     Parameters
     ----------
-    samples
+    experiment
         The study's rows.
     splits, selections
         The other splits' models show the spread, and lend their held-out rows to permutation.
     seed
         Of Sobol's points and of the permutations.
     """
+    samples = experiment.sound_samples
+    mixture = experiment.mixture
     final = selections.final
     model = final.model
     given = samples.given[splits.final.train]
@@ -154,11 +160,11 @@ def rank_inputs(samples: Samples, splits: Splits, selections: Selections, *, see
         refits = [selection.model for selection in selections.per_split[:-1]] or list(map(final.variant, final.refits))
         pairs = zip(splits.outer, selections.per_split, strict=True)
         judged = [(selection.model, split.test) for split, selection in pairs if len(split.test)]
-        about = about_mean(model, given, refits=refits)
-        sobol = sobol_of_model(model, given, seed=seed)
-        permutation = permutation_importance(samples, judged, seed=seed)
+        about = about_mean(model, given, refits=refits, mixture=mixture)
+        sobol = sobol_of_model(model, given, seed=seed, mixture=mixture)
+        permutation = permutation_importance(samples, judged, seed=seed, mixture=mixture)
     else:
-        about = about_mean(model, given, points=3)
+        about = about_mean(model, given, points=3, mixture=mixture)
     weights = connection_weights(final.network)
     return Sensitivity(
         outputs=model.outputs,
@@ -169,5 +175,5 @@ def rank_inputs(samples: Samples, splits: Splits, selections: Selections, *, see
         permutation=permutation,
         garson=_by_output(weights.garson, model.outputs),
         olden=_by_output(weights.olden, model.outputs),
-        correlated=correlated_inputs(samples),
+        correlated=correlated_inputs(samples, mixture.places[-1:] if mixture else []),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from farina.experiment.mixtures import FoundMixture
 from farina.models.model import Model
 from farina.records import Floats, Matrix, Record
 from farina.tables.samples import Column, spans
@@ -79,12 +80,13 @@ def _quantiles(column: Column, measured: Floats, shares: Floats) -> Floats:
     return np.interp(shares * (len(known) - 1), np.arange(len(known)), known)
 
 
-def sobol_of_model(model: Model, given: Floats, *, seed: int = 0) -> SobolIndices:
-    """Of `model`, with each input drawn independently from its own column of `given`."""
+def sobol_of_model(model: Model, given: Floats, *, seed: int = 0, mixture: FoundMixture | None = None) -> SobolIndices:
+    """Of `model`, with each input drawn independently from its own column of `given`. A `mixture` keeps its total."""
     columns = model.encoding.given
 
     def respond(points: Floats) -> Floats:
-        return model.respond(np.column_stack(list(map(_quantiles, columns, given.T, points.T))))
+        drawn = np.column_stack(list(map(_quantiles, columns, given.T, points.T)))
+        return model.respond(mixture.rebalanced(drawn) if mixture else drawn)
 
     affordable = 2 ** np.floor(np.log2(EVALUATIONS / (len(columns) + 2)))
     points = int(np.clip(affordable, 128, 4096))

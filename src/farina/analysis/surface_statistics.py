@@ -6,7 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from farina.analysis.least_squares import AnovaRow, ErrorTerm, FitSummary, least_squares, two_sided_p
-from farina.analysis.response_surface import CONSTANT, FittedSurface
+from farina.analysis.response_surface import FittedSurface
+from farina.experiment.aliasing import Confounding
+from farina.experiment.terms import CONSTANT, is_square
 from farina.models.intervals import pure_error
 from farina.records import Floats, Record, Vector
 from farina.tables.grouping import identical_rows
@@ -45,6 +47,7 @@ class SurfaceAnalysis(Record):
     fitted: Vector
     studentized: Vector
     stationary: StationaryPoint | None
+    confounding: Confounding
 
 
 def _coefficients(surface: FittedSurface) -> list[Coefficient]:
@@ -102,8 +105,7 @@ def _kind(eigenvalues: Floats) -> Literal["minimum", "maximum", "saddle"]:
 def _stationary_point(surface: FittedSurface) -> StationaryPoint | None:
     """Of the numeric factors, averaged over categories and blocks."""
     factors = surface.factors
-    has_squares = any(len(set(term)) < len(term) for term in surface.terms)
-    if surface.blending_terms or not has_squares:
+    if surface.blending_terms or surface.is_ambiguous or not any(map(is_square, surface.terms)):
         return None
     numeric = [k for k, factor in enumerate(factors) if not factor.is_category and (k,) in surface.terms]
     slope, curvature = _slope_and_curvature(surface, numeric)
@@ -139,6 +141,7 @@ def analyze_surface(surface: FittedSurface) -> SurfaceAnalysis:
         fitted=fit.y - fit.residuals,
         studentized=studentized,
         stationary=_stationary_point(surface),
+        confounding=surface.separable.confounding,
     )
 
 

@@ -16,6 +16,7 @@ from farina.cli.options import (
     Dates,
     Decimal,
     Encoding,
+    Group,
     Inputs,
     Many,
     Missing,
@@ -74,7 +75,7 @@ def run(
     minimize: Annotated[Many, typer.Option(metavar="OUTPUT", help="Find the settings that lower this output.")] = None,
     maximize: Annotated[Many, typer.Option(metavar="OUTPUT", help="Find the settings that raise this output.")] = None,
     categories: Categories = None,
-    group: Annotated[str | None, typer.Option(metavar="COLUMN", help="Rows that share it are never split up.")] = None,
+    group: Group = None,
     folds: Annotated[str | None, typer.Option(metavar="N|COLUMN", help="The number of folds, or their column.")] = None,
     preset: Annotated[Literal["quick", "default", "thorough"] | None, typer.Option(help="The search's effort.")] = None,
     sheet: Sheet = None,
@@ -118,6 +119,7 @@ def check(
     outputs: Outputs = None,
     inputs: Inputs = None,
     categories: Categories = None,
+    group: Group = None,
     sheet: Sheet = None,
     range: Range = None,
     encoding: Encoding = None,
@@ -126,7 +128,7 @@ def check(
     missing_values: Missing = None,
     below_limit: BelowLimit = None,
 ) -> None:
-    """Show a table as understood: CSV on stdout, and what was assumed on stderr."""
+    """Show a table as understood: CSV on stdout, and what was assumed and found on stderr."""
     from farina.study import Reading
     from farina.tables.describing import describe_sheet, print_frame
     from farina.tables.reading import read_sheet
@@ -134,10 +136,16 @@ def check(
     found = read_sheet(table, Reading(**given(context, *READING)))
     labelled = [found.find(name).name for name in categories or []]
     print_frame(found.frame(labelled), sys.stdout)
-    tell(*describe_sheet(found, labelled, outputs or [], inputs or []))
+    tell(*describe_sheet(found, labelled))
     used = map(found.find, [*inputs, *(outputs or [])]) if inputs else found.columns.values()
     if problems := found.problems(cells for cells in used if cells.kind == "number" and cells.name not in labelled):
         raise all_problems(found.source, problems)
+    if not outputs:
+        tell("Add -y OUTPUT to see which columns are inputs, which rows belong together, and which cells are odd.")
+        return
+    from farina.pipeline.preview import findings_in
+
+    tell(*findings_in(found, given(context, "inputs", "outputs", "categories", "group", *READING)))
 
 
 @app.command()

@@ -14,6 +14,7 @@ Inputs = Annotated[
     Many, typer.Option("-x", "--input", metavar="COLUMN", help="A column to predict from. Default: the rest.")
 ]
 Categories = Annotated[Many, typer.Option("--category", metavar="COLUMN", help="A column whose numbers are labels.")]
+Group = Annotated[str | None, typer.Option(metavar="COLUMN", help="Rows that share it are never split up.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Range = Annotated[str | None, typer.Option(metavar="CELLS", help="The table's cells, such as B5:E40.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1250.")]

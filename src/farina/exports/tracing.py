@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from farina.exports.symbols import TANH, Symbol
+from farina.models.domain import Standing
 from farina.models.model import Model
 from farina.records import Floats
 from farina.tables.samples import Column, spans
@@ -103,9 +104,10 @@ def trace(model: Model, predictions_only: bool = False) -> Program:
         for column, known in zip(model.encoding.given, model.known_levels, strict=True)
     ]
     given = np.array([[source.symbol for source in inputs]], object)
-    results = _output_columns(model, given, with_intervals=not predictions_only)
-    if model.domain and not predictions_only:
-        is_inside = model.excess(given)[0].equals(0.0)
+    standing = None if predictions_only else model.standing(given)
+    results = _output_columns(model, given, standing)
+    if model.domain and standing:
+        is_inside = standing.excess[0].equals(0.0)
         results.append(ComputedColumn("extrapolated", 1 - is_inside, ["false", "true"], is_flag=True))
     steps, named = _needed(tape[len(inputs) :], results)
     return Program(inputs, results, steps, named)
@@ -117,9 +119,10 @@ def _codes(column: Column, known: list[int] | None) -> dict[str, int] | None:
     return {column.levels[code]: code for code in known or range(len(column.levels))}
 
 
-def _output_columns(model: Model, given: Any, with_intervals: bool) -> list[ComputedColumn]:
+def _output_columns(model: Model, given: Any, standing: Standing | None) -> list[ComputedColumn]:
+    """With intervals, if there is a `standing`."""
     responses = model.respond(given)
-    lower, upper = model.interval(responses)
+    lower, upper = model.interval(responses, standing) if standing else (responses, responses)
     decided = model.decide(responses)
     results = []
     for k, (output, place) in enumerate(zip(model.outputs, spans(model.outputs), strict=True)):
@@ -127,7 +130,7 @@ def _output_columns(model: Model, given: Any, with_intervals: bool) -> list[Comp
         if output.levels:
             for level, probability in zip(output.levels, responses[0, place], strict=True):
                 results.append(ComputedColumn(f"{output.name}_p_{level}", probability))
-        elif with_intervals and model.margins[k]:
+        elif standing and model.margins[k]:
             results.append(ComputedColumn(f"{output.name}_lower", lower[0, place.start]))
             results.append(ComputedColumn(f"{output.name}_upper", upper[0, place.start]))
     return results

@@ -1,11 +1,14 @@
 """Where a model has data. Anything else is extrapolation."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
+from farina.experiment.spectra import is_spectrum
 from farina.models.arithmetic import larger, least
-from farina.records import Floats, Matrix, Record, Vector
+from farina.records import Floats, Indices, Matrix, Record, Vector
 from farina.tables.samples import Encoding
 from farina.tables.scaling import Scale, fit_scale
 
@@ -15,6 +18,10 @@ MAX_ROWS_FOR_AXES = 5000
 REFERENCES = 40
 FLOOR = 1e-3  # variance allowed in directions where the standardized training rows have none
 SLACK = 1.05  # how far the limits lie beyond the farthest training row, in squared distance
+RESIDUAL_FOLDS = 5
+RESIDUAL_SLACK = 2.0
+MOST_LEVERAGE = 0.15
+MOST_SET_LEVELS = 6
 _ROUNDING = 1e-9
 
 
@@ -26,17 +33,69 @@ def _squared_distances(z: Floats, references: Floats) -> Floats:
     return squares
 
 
-def _mahalanobis(z: Floats, axes: Floats, variances: Vector) -> Floats:
+def _lengths(z: Floats, axes: Floats) -> tuple[Floats, Floats]:
+    """Each row's squared length along each axis, and in all."""
+    return np.square(z @ axes.T), np.einsum("ij,ij->i", z, z)
+
+
+def _mahalanobis(along: Floats, length: Floats, variances: Vector) -> Floats:
     """Each row's squared distance from the center, in variances."""
     remaining_variance = variances[-1]
     # All of a row's length is weighed by the remaining variance, and its part along the axes is then corrected.
-    correction = np.square(z @ axes.T) @ (1 / variances[:-1] - 1 / remaining_variance)
-    distances: Floats = correction + np.einsum("ij,ij->i", z, z) / remaining_variance
+    distances: Floats = along @ (1 / variances[:-1] - 1 / remaining_variance) + length / remaining_variance
     return distances
 
 
+def _is_absent(value: object) -> bool:
+    """A model of format 1 is stored again as it was."""
+    return value is None
+
+
+class Thinning(Record):
+    """How intervals widen where the training rows are thin: at the edge, at a rare level, between a factor's levels.
+
+    A quadratic's leverage grows with the fourth power of the distance from the center. With r the squared Mahalanobis
+    distance over its mean in training, the variance of an error is taken to grow as 1 + leverage * r². A factor with k
+    levels adds 2 / k times the square of the distance to its nearest level, in half steps between levels.
+    """
+
+    typical_distance: float
+    leverage: float
+    levels: list[list[float] | None]
+    """Per given column, the values of a factor that was set to a few only."""
+
+    def widening(self, given: Floats, distances: Floats) -> Floats:
+        """The factor on each row's half-width; never below 1."""
+        ratio = distances / self.typical_distance
+        variance = (ratio * ratio * self.leverage + 1) / (1 + self.leverage)
+        untested = distances * 0.0
+        for values, levels in zip(given.T, self.levels, strict=True):
+            if levels:
+                half_steps = _to_nearest(values, np.array(levels))
+                untested = larger(untested, half_steps * half_steps * (2 / len(levels)))
+        return np.sqrt(larger(variance, 1.0) + untested)
+
+
+def _to_nearest(values: Floats, levels: Floats) -> Floats:
+    """In halves of the wider step beside that level, since doses often rise by factors."""
+    steps = np.diff(levels)
+    half_steps = np.maximum(np.append(steps, 0), np.append(0, steps)) / 2
+    distances = least(abs(values - levels[:, None]) / half_steps[:, None])
+    return distances if values.dtype == object else np.nan_to_num(distances)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where some rows lie among the training rows."""
+
+    excess: Floats
+    """How far outside; 0 inside."""
+    widening: Floats
+    """The factor on their intervals."""
+
+
 class Domain(Record):
-    """Three tests: each input's range; the rows' ellipsoid, for broken correlations; and gaps between the rows."""
+    """Each input's range; the rows' ellipsoid, for broken correlations; gaps between rows; a spectrum's residual."""
 
     low: Vector
     high: Vector
@@ -54,18 +113,24 @@ class Domain(Record):
     """Standardized training rows that are spread over all the others."""
     gap: float
     """The greatest squared distance to the nearest reference that is inside."""
+    residual: float | None = Field(default=None, exclude_if=_is_absent)
+    """Of spectra: the greatest squared length beside the axes that is inside."""
+    thinning: Thinning | None = Field(default=None, exclude_if=_is_absent)
 
-    def excess(self, given: Floats, features: Floats) -> Floats:
-        """How far each row lies outside; 0 inside. `features` is the encoding of the rows `given`."""
+    def standing(self, given: Floats, features: Floats) -> Standing:
+        """`features` is the encoding of the rows `given`."""
         span = np.where(self.high > self.low, self.high - self.low, 1.0)
-        beyond_range = self._beyond_range(given, span)
+        beyond_ranges = self._beyond_range(given, span) @ (1 / span)
         z = self.scale.apply(features)
         if not z.shape[1]:
-            return beyond_range @ (1 / span)
-        from_center = _mahalanobis(z, self.axes, self.variances) / self.ellipsoid
-        from_rows = least(_squared_distances(z, self.references)) / self.gap
-        excess: Floats = beyond_range @ (1 / span) + larger(larger(from_center, from_rows) - 1, 0.0)
-        return excess
+            return Standing(beyond_ranges, np.ones(len(given)))
+        along, length = _lengths(z, self.axes)
+        distances = _mahalanobis(along, length, self.variances)
+        farthest = larger(distances / self.ellipsoid, least(_squared_distances(z, self.references)) / self.gap)
+        if self.residual is not None:
+            farthest = larger(farthest, (length - along.sum(axis=1)) / self.residual)
+        widening = self.thinning.widening(given, distances) if self.thinning else np.ones(len(given))
+        return Standing(beyond_ranges + larger(farthest - 1, 0.0), widening)
 
     def _beyond_range(self, given: Floats, span: Floats) -> Floats:
         """For each cell, in its column's unit; 0 for a missing one."""
@@ -77,7 +142,7 @@ class Domain(Record):
         return beyond
 
 
-def fit_domain(encoding: Encoding, given: Floats) -> Domain:
+def fit_domain(encoding: Encoding, given: Floats, groups: Indices | None = None) -> Domain:
     """The domain of a model's training rows.
 
     Parameters
@@ -86,13 +151,15 @@ def fit_domain(encoding: Encoding, given: Floats) -> Domain:
         How the model turns given columns into features.
     given
         The training rows, with a column for each of `encoding.given`.
+    groups
+        A number for each row, which repeated scans of one sample share.
     """
     features = encoding.features(given)
     scale = _standardize_numbers(encoding, features)
     z = scale.apply(features)
     axes = _principal_axes(z)
     variances = _variances(z, axes)
-    farthest = _mahalanobis(z, axes, variances).max(initial=0)
+    distances = _mahalanobis(*_lengths(z, axes), variances)
     references = _spread_out(z)
     low, high = _ranges(given)
     return Domain(
@@ -103,9 +170,37 @@ def fit_domain(encoding: Encoding, given: Floats) -> Domain:
         scale=scale,
         axes=axes,
         variances=variances,
-        ellipsoid=float(farthest * SLACK + _ROUNDING),
+        ellipsoid=float(distances.max(initial=0) * SLACK + _ROUNDING),
         references=references,
         gap=_allowed_gap(references),
+        residual=_allowed_residual(z, groups) if is_spectrum(features, encoding.numeric) else None,
+        thinning=_thinning(encoding, given, distances),
+    )
+
+
+def _allowed_residual(z: Floats, groups: Indices | None) -> float:
+    """The axes fit their own spectra too well, so the limit comes from spectra that were held out of them."""
+    stride = math.ceil(len(z) / MAX_ROWS_FOR_AXES)
+    folds = (np.arange(len(z)) if groups is None else np.unique(groups, return_inverse=True)[1]) % RESIDUAL_FOLDS
+    largest = 0.0
+    for fold in np.unique(folds):
+        others = z[folds != fold][::stride]
+        along, length = _lengths(z[folds == fold], _principal_axes(others if len(others) else z))
+        largest = max(largest, (length - along.sum(axis=1)).max())
+    return float(largest * RESIDUAL_SLACK + _ROUNDING)
+
+
+def _thinning(encoding: Encoding, given: Floats, distances: Floats) -> Thinning:
+    inputs = len(encoding.inputs)
+    levels: list[list[float] | None] = []
+    for column, values in zip(encoding.given, given.T, strict=True):
+        distinct = np.unique(values[~np.isnan(values)])
+        is_set = not column.levels and 2 <= len(distinct) <= min(MOST_SET_LEVELS, len(values) / 2)
+        levels.append(distinct.tolist() if is_set else None)
+    return Thinning(
+        typical_distance=float(distances.mean() + _ROUNDING),
+        leverage=min(inputs * (inputs + 3) / 2 / len(given), MOST_LEVERAGE),
+        levels=levels,
     )
 
 

@@ -6,6 +6,7 @@ from farina.records import Floats, Indices, Record
 
 _GROWTHS = (0.0, 0.5, 0.9)  # the share of a typical error that is proportional to the prediction
 _PRICE_OF_GROWTH = 3  # in log likelihood: growth must earn its place
+MANY_GROUPS = 30  # beyond which the errors' own quantile is trusted
 _TINY = 1e-300
 _ROUNDING = 1e-9
 
@@ -32,7 +33,9 @@ def pure_error(values: Floats, settings: Indices) -> tuple[float, int]:
     return float(np.square(values - means[which]).sum()), len(values) - len(counts)
 
 
-def fit_margin(measured: Floats, predicted: Floats, settings: Indices, level: float) -> Margin:
+def fit_margin(
+    measured: Floats, predicted: Floats, settings: Indices, level: float, groups: Indices | None = None
+) -> Margin:
     """The margin of one output.
 
     Parameters
@@ -43,6 +46,8 @@ def fit_margin(measured: Floats, predicted: Floats, settings: Indices, level: fl
         A number for each row, which replicates share.
     level
         The share of new measurements that the interval is to cover, such as 0.9.
+    groups
+        A number for each row, which the rows of one batch or curve share.
     """
     errors = np.abs(predicted - measured)
     sizes = np.abs(predicted)
@@ -51,6 +56,8 @@ def fit_margin(measured: Floats, predicted: Floats, settings: Indices, level: fl
     expected = {growth: 1 - growth + growth * sizes / typical_size for growth in _GROWTHS}
     growth = min(_GROWTHS, key=lambda growth: _misfit(errors, expected[growth], growth))
     quantile = _conformal_quantile(errors / expected[growth], level)
+    if groups is not None:
+        quantile = max(quantile, _quantile_for_few_groups((predicted - measured) / expected[growth], groups, level))
     return Margin(
         base=quantile * (1 - growth),
         slope=quantile * growth / typical_size,
@@ -77,6 +84,29 @@ def _conformal_quantile(scores: Floats, level: float) -> float:
 
     student = stdtrit(count, (1 + level) / 2) * np.sqrt(np.mean(scores**2))
     return float(max(scores[-1], student))
+
+
+def _quantile_for_few_groups(errors: Floats, groups: Indices, level: float) -> float:
+    """Rows that err together tell less than their number suggests. 0 if every row stands alone.
+
+    Each group's mean squared error is one observation of the variance s². If g of them have the variance v, then s²
+    is known as well as a chi-square with 2 g s⁴ / v degrees of freedom. Few groups show v poorly, so the degrees
+    are also held to what the share of the error that a group has in common allows. Student's t follows.
+    """
+    from scipy.special import stdtrit
+
+    _, which, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    count = len(sizes)
+    variance = float(np.mean(errors**2))
+    if count in (1, len(errors)) or count > MANY_GROUPS or variance == 0:
+        return 0.0
+    scatter = float(np.var(np.bincount(which, errors**2) / sizes, ddof=1))
+    by_scatter = 2 * count * variance**2 / max(scatter, _TINY)
+    within, freedom_within = pure_error(errors, groups)
+    own_share = min(within / freedom_within / variance, 1.0)
+    by_sharing = 1 / ((1 - own_share) ** 2 / (count - 1) + own_share**2 / freedom_within)
+    freedom = max(min(by_scatter, by_sharing), count - 1)
+    return float(stdtrit(freedom, (1 + level) / 2) * np.sqrt(variance))
 
 
 def _replicate_share(measured: Floats, errors: Floats, settings: Indices) -> float:

@@ -97,8 +97,8 @@ def load(path: str | PathLike[str]) -> Model:
 def _check_format(path: Path, found: object) -> None:
     if not isinstance(found, int):
         raise FarinaError(f"{path} is not a Farina model. A study's model is results/<study>/model.json.")
-    if found != FORMAT:
-        raise FarinaError(f"{path} has format {found}, and this Farina reads format {FORMAT}. Upgrade Farina.")
+    if not 1 <= found <= FORMAT:
+        raise FarinaError(f"{path} has format {found}, and this Farina reads formats 1 to {FORMAT}. Upgrade Farina.")
 
 
 def _cause(error: Exception) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from farina.models.arithmetic import first_largest
-from farina.models.domain import Domain
+from farina.models.domain import Domain, Standing
 from farina.models.intervals import Margin
 from farina.models.nesting import Nesting
 from farina.models.predictions import Predictions
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from farina.tables.reading import Sheet
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks the domain's residual and thinning, and is read as it is
 
 
 class Model(Record):
@@ -114,7 +114,7 @@ class Model(Record):
             decided[:, nesting.fine] = nesting.choose(responses[:, places[nesting.fine]], decided[:, nesting.coarse])
         return decided
 
-    def interval(self, responses: Floats, replicates: int = 1) -> tuple[Floats, Floats]:
+    def interval(self, responses: Floats, standing: Standing, replicates: int = 1) -> tuple[Floats, Floats]:
         """The lower and upper ends around `responses`, for the mean of so many `replicates`.
 
         An output without a margin has its response at both ends.
@@ -123,17 +123,26 @@ class Model(Record):
         upper = responses.copy()
         for place, margin in zip(spans(self.outputs), self.margins, strict=True):
             if margin:
-                half_width = margin.at(responses[:, place], replicates)
+                half_width = margin.at(responses[:, place], replicates) * standing.widening[:, None]
                 lower[:, place] = responses[:, place] - half_width
                 upper[:, place] = responses[:, place] + half_width
         return self._bounded(lower), self._bounded(upper)
 
-    def excess(self, given: Floats) -> Floats:
-        """How far each row lies outside the training data; 0 inside."""
+    def standing(self, given: Floats) -> Standing:
+        """Where each row lies among the training rows."""
         domain = self.domain
         if domain is None:
-            return np.zeros(len(given))
-        return in_blocks(lambda rows: domain.excess(rows, self.encoding.features(rows)), given)
+            return Standing(np.zeros(len(given)), np.ones(len(given)))
+
+        def side_by_side(rows: Floats) -> Floats:
+            found = domain.standing(rows, self.encoding.features(rows))
+            return np.column_stack([found.excess, found.widening])
+
+        return Standing(*in_blocks(side_by_side, given).T)
+
+    def excess(self, given: Floats) -> Floats:
+        """How far each row lies outside the training data; 0 inside."""
+        return self.standing(given).excess
 
     def unpredictable(self, given: Floats) -> Mask:
         """Rows that lack an input which training never lacked, or for which a formula has no value."""
@@ -153,7 +162,8 @@ class Model(Record):
         decided = self.decide(responses)
         responses[blank] = np.nan
         decided[blank] = np.nan
-        lower, upper = self.interval(responses)
+        standing = self.standing(given)
+        lower, upper = self.interval(responses, standing)
         for place, margin in zip(spans(self.outputs), self.margins, strict=True):
             if margin is None:
                 lower[:, place] = np.nan
@@ -166,7 +176,7 @@ class Model(Record):
             lower=lower,
             upper=upper,
             decided=decided,
-            extrapolated=blank | (self.excess(given) > 0),
+            extrapolated=blank | (standing.excess > 0),
         )
 
     def given_in(self, sheet: "Sheet") -> Floats:

@@ -27,11 +27,14 @@ class Predictions(Record):
     def __len__(self) -> int:
         return len(self.given)
 
+    def place(self, output: Column) -> int:
+        return [column.name for column in self.outputs].index(output.name)
+
     def of(self, output: Column) -> Floats:
-        return self.decided[:, self.outputs.index(output)]
+        return self.decided[:, self.place(output)]
 
     def interval(self, output: Column) -> tuple[Floats, Floats]:
-        place = spans(self.outputs)[self.outputs.index(output)].start
+        place = spans(self.outputs)[self.place(output)].start
         return self.lower[:, place], self.upper[:, place]
 
     def columns(self) -> list[tuple[str, Any]]:

@@ -4,48 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from farina.analysis.process import resolve_goals
-from farina.errors import FarinaError, listing
+from farina.errors import FarinaError
 from farina.pipeline.hashes import file_hash
+from farina.pipeline.preview import preview
 from farina.pipeline.project import Project, safe_name
 from farina.pipeline.study_text import is_unedited, study_text
-from farina.report.table_notes import table_notes
-from farina.study import Reading, Study
-from farina.study_file import parse_study
-from farina.tables.problem import Problem
-from farina.tables.reading import Sheet, read_sheet
-from farina.tables.roles import choose_inputs, replicated_sample
-from farina.tables.splitting import split_rows
-from farina.tables.validation import validate
+from farina.report.experiment_notes import experiment_notes
+from farina.report.role_notes import why_left_out
 
 
 @dataclass(frozen=True)
 class NewStudy:
     file: Path
     notes: list[str]
-
-
-def _with_roles(sheet: Sheet, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
-    """The options with inputs and a group where the user named none, and why other columns are no inputs."""
-    settings = dict(options)
-    skipped: dict[str, str] = {}
-    if "inputs" not in settings:
-        named = (settings.get("group"), settings.get("split", {}).get("folds"))
-        reserved = [column for column in named if isinstance(column, str)]
-        settings["inputs"], skipped = choose_inputs(
-            sheet, settings["outputs"], reserved, settings.get("categories", [])
-        )
-    if "group" not in settings and (group := replicated_sample(sheet, settings["inputs"] + settings["outputs"])):
-        settings["group"] = group
-    return settings, skipped
-
-
-def _checked(study: Study, sheet: Sheet) -> Problem:
-    """Every check that can be made before any training."""
-    problem = validate(study, sheet)[""]
-    split_rows(problem, study.split, seed=study.seed)
-    resolve_goals(problem.samples, study)
-    return problem
 
 
 def _store(project: Project, table: Path, copy: Path, study_file: Path, content: bytes, force: bool) -> None:
@@ -70,17 +41,9 @@ def start_study(project: Project, table: Path, name: str | None, options: dict[s
     name = safe_name(name or table.stem)
     suffix = safe_name("x" + table.suffix)[1:]
     copy = f"data/raw/{safe_name(table.stem)}{suffix}"
-    sheet = read_sheet(table, Reading(**{key: value for key, value in options.items() if key in Reading.model_fields}))
-    settings, skipped = _with_roles(sheet, options)
-    content = study_text(name, {"table": copy, "inputs": None, "outputs": None} | settings, skipped)
-    problem = _checked(parse_study(content, "The options"), sheet)
+    found = preview(table, options)
+    left_out = {column: why_left_out(reason) for column, reason in found.roles.left_out.items()}
+    content = study_text(name, {"table": copy} | found.settings, left_out, experiment_notes(found.experiment))
     study_file = project.root / "studies" / f"{name}.yaml"
     _store(project, table, project.root / copy, study_file, content, force)
-
-    notes = [*table_notes(problem), f"Inputs: {listing([column.name for column in problem.encoding.inputs])}."]
-    notes += [f"'{column}' is not used as an input: it is {reason}." for column, reason in skipped.items()]
-    if problem.group and "group" not in options:
-        notes.append(
-            f"Rows with the same '{problem.group}' are taken as replicates, and stay on one side of every split."
-        )
-    return NewStudy(study_file, [*notes, f"The settings are in {study_file}."])
+    return NewStudy(study_file, [*found.notes, f"The settings are in {study_file}."])

@@ -10,9 +10,10 @@ TYPICAL_TABLE_BYTES = 20_000
 MAX_SHARDS = 64
 
 PROBLEM = WorkFile("problem.json", "farina.tables.problem:Problem")
+EXPERIMENT = WorkFile("experiment.json", "farina.experiment.structure:Experiment")
 GOALS = WorkFile("goals.json", "farina.analysis.process:ResolvedGoals")
 DESCRIPTION = WorkFile("description.json", "farina.analysis.statistics:Description")
-SPLITS = WorkFile("splits.json", "farina.tables.splitting:Splits")
+SPLITS = WorkFile("splits.json", "farina.experiment.splitting:Splits")
 NORMALIZATION = WorkFile("normalization.json", "farina.search.normalization:Normalization")
 TRIALS = WorkFile("trials-{shard}.json", "farina.search.selection:Trials")
 EVOLVED = WorkFile("evolved.json", "farina.search.selection:EvolvedNetworks")
@@ -52,16 +53,25 @@ _COMPUTING = (
         settings=(
             *Reading.model_fields,
             *("table", "inputs", "outputs", "categories", "columns", "derived", "group", "missing_inputs"),
-            *("interpolate", "repeat", "used_columns", "labelling_columns", "order_column"),
+            *("interpolate", "repeat", "used_columns", "labelling_columns", "order_column", "exclude_rows"),
         ),
         sources=("table",),
         gives=PROBLEM,
+        is_reported=False,
+    ),
+    Stage(
+        name="read_experiment",
+        label="seeing how the rows came about",
+        settings=("detection", "series", "mixture", "keep_rows", "fold_column", "order_column"),
+        takes=(PROBLEM,),
+        gives=EXPERIMENT,
+        publishes=_tables("odd_rows"),
     ),
     Stage(
         name="resolve_goals",
         label="checking the goals",
-        settings=("goals", "optimize", "mixture", "confirmation"),
-        takes=(PROBLEM,),
+        settings=("goals", "optimize", "confirmation"),
+        takes=(EXPERIMENT,),
         gives=GOALS,
         layer=Layer.ANALYSIS,
         applies=_has_process,
@@ -71,7 +81,7 @@ _COMPUTING = (
         name="describe_table",
         label="describing the table",
         settings=("trends", "comparisons"),
-        takes=(PROBLEM,),
+        takes=(EXPERIMENT,),
         gives=DESCRIPTION,
         publishes=_tables("summary", "correlations", "trends", "anova", "group_means"),
         layer=Layer.ANALYSIS,
@@ -80,7 +90,7 @@ _COMPUTING = (
         name="split_rows",
         label="splitting the rows",
         settings=("split", "seed"),
-        takes=(PROBLEM,),
+        takes=(EXPERIMENT,),
         gives=SPLITS,
     ),
     Stage(
@@ -88,7 +98,7 @@ _COMPUTING = (
         label="normalizing",
         settings=("network", "sweep", "training", "split", "has_genetic_search"),
         sources=("network",),
-        takes=(PROBLEM, SPLITS),
+        takes=(EXPERIMENT, SPLITS),
         gives=NORMALIZATION,
         publishes=_tables("scaling"),
     ),
@@ -97,7 +107,7 @@ _COMPUTING = (
         label="training candidates",
         settings=_SEARCH,
         sources=("network",),
-        takes=(PROBLEM, SPLITS, NORMALIZATION),
+        takes=(EXPERIMENT, SPLITS, NORMALIZATION),
         gives=TRIALS,
         shards=_sweep_shards,
         is_reported=False,
@@ -106,7 +116,7 @@ _COMPUTING = (
         name="evolve_networks",
         label="genetic search",
         settings=("network", "sweep", "training", "genetic", "has_genetic_search"),
-        takes=(PROBLEM, SPLITS, NORMALIZATION),
+        takes=(EXPERIMENT, SPLITS, NORMALIZATION),
         gives=EVOLVED,
         applies=lambda study: study.has_genetic_search,
         is_reported=False,
@@ -116,7 +126,7 @@ _COMPUTING = (
         label="selecting the model",
         settings=(*_SEARCH, "split", "initial_weights", "interval", "is_simulated"),
         sources=("network",),
-        takes=(PROBLEM, SPLITS, NORMALIZATION, TRIALS, EVOLVED),
+        takes=(EXPERIMENT, SPLITS, NORMALIZATION, TRIALS, EVOLVED),
         gives=SELECTIONS,
         publishes=(
             *("model.json", "export/network.json"),
@@ -126,14 +136,14 @@ _COMPUTING = (
     Stage(
         name="fit_baselines",
         label="fitting regressions to compare with",
-        takes=(PROBLEM, SPLITS),
+        takes=(EXPERIMENT, SPLITS),
         gives=BASELINES,
         is_reported=False,
     ),
     Stage(
         name="evaluate_models",
         label="judging on held-out rows",
-        takes=(PROBLEM, SPLITS, SELECTIONS, BASELINES),
+        takes=(EXPERIMENT, SPLITS, SELECTIONS, BASELINES),
         gives=EVALUATION,
         publishes=("metrics.json", *_tables("predictions", "metrics", "comparison", "confusion", "recall")),
     ),
@@ -141,7 +151,7 @@ _COMPUTING = (
         name="rank_inputs",
         label="ranking the inputs",
         settings=("seed",),
-        takes=(PROBLEM, SPLITS, SELECTIONS),
+        takes=(EXPERIMENT, SPLITS, SELECTIONS),
         gives=SENSITIVITY,
         publishes=_tables("sensitivity", "sensitivity_overall", "response_curves", "correlated_inputs"),
         layer=Layer.ANALYSIS,
@@ -149,8 +159,8 @@ _COMPUTING = (
     Stage(
         name="optimize_process",
         label="optimizing",
-        settings=("optimize", "mixture", "response_surface", "has_surfaces", "seed"),
-        takes=(PROBLEM, GOALS, SELECTIONS),
+        settings=("optimize", "response_surface", "has_surfaces", "seed"),
+        takes=(EXPERIMENT, GOALS, SELECTIONS),
         gives=PROCESS,
         publishes=_tables("optimum", "pareto", "choices", "hypervolume", "failed_limits", "confirmation", "surface_*"),
         layer=Layer.ANALYSIS,
@@ -159,7 +169,7 @@ _COMPUTING = (
     Stage(
         name="export_model",
         label="exporting the model",
-        takes=(PROBLEM, SELECTIONS),
+        takes=(EXPERIMENT, SELECTIONS),
         gives=CALCULATOR,
         publishes=("export/model.*", "export/equations.txt", "export/weights.csv"),
         layer=Layer.RENDERING,

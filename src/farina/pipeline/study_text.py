@@ -3,12 +3,15 @@
 import hashlib
 import json
 import re
+import textwrap
 from typing import Any
 
 from farina.study import Study
 
+LINE_WIDTH = 116
 _HINTS = {
     "group": "group: batch              # rows of one batch stay on one side of every split",
+    "exclude_rows": "exclude_rows: [7, 12]     # numbered as in the spreadsheet",
     "preset": "preset: thorough          # quick, default or thorough",
     "columns": (
         "columns:                  # limits that cells must meet; an output's also bound its predictions\n"
@@ -44,8 +47,18 @@ def _seal(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()[:12]
 
 
-def study_text(name: str, settings: dict[str, Any], skipped: dict[str, str]) -> bytes:
+def _comment(text: str) -> list[str]:
+    """A line break in a column's name must not end the comment."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return textwrap.wrap(printable, LINE_WIDTH, initial_indent="#   ", subsequent_indent="#     ")
+
+
+def study_text(name: str, settings: dict[str, Any], skipped: dict[str, str], findings: list[str]) -> bytes:
+    """`skipped` says why columns are no inputs, and `findings` what else was found in the table."""
     lines = [f'# Edit this study, then run it again with: farina run "studies/{name}.yaml"']
+    if findings:
+        lines += ["", "# Found in the table when this file was written. Every run looks again."]
+        lines += [line for finding in findings for line in _comment(finding)]
     for key, value in settings.items():
         lines += ["", f"# {Study.model_fields[key].description}"]
         if isinstance(value, dict):

@@ -18,8 +18,8 @@ def result_class(file: WorkFile) -> type[Result]:
     return kind
 
 
-def holds(file: WorkFile, kind: type[Result]) -> bool:
-    return file.holds == f"{kind.__module__}:{kind.__name__}"
+def holds(file: WorkFile | None, kind: type[Result]) -> bool:
+    return file is not None and file.holds == f"{kind.__module__}:{kind.__name__}"
 
 
 @cache

@@ -13,7 +13,6 @@ from farina.pipeline.jobs import Job, StudyJobs
 from farina.pipeline.stages import WRITE_REPORT
 from farina.pipeline.work_files import WHOLE, ByPart
 from farina.provenance import Provenance
-from farina.tables.problem import Problem
 from farina.tables.writing import Result
 
 Wanted = TypeVar("Wanted", bound=Result)
@@ -57,8 +56,8 @@ class Workspace:
     @cached_property
     def repeats(self) -> list["Part"]:
         """The parts of a repeated study."""
-        (problems,) = self.taken(Problem)
-        folders = [folder for folder in problems if folder != WHOLE]
+        first = self._study.before(self.job)[0]  # the table's own file, which has every part
+        folders = [folder for folder in self._read(first) if folder != WHOLE]
         return [Part(self, folder, step_of(self.watcher, k, len(folders))) for k, folder in enumerate(folders)]
 
     @property
@@ -70,14 +69,14 @@ class Workspace:
         """The work files that the stage takes, or those of them that hold one kind of result."""
         if kind and not any(work_files.holds(file, kind) for file in self.job.stage.takes):
             raise LookupError(f"the stage '{self.job.stage.name}' does not declare that it takes a {kind.__name__}")
-        found = []
-        for job in self._study.before(self.job):
-            file = job.stage.gives
-            if file and (kind is None or work_files.holds(file, kind)):
-                if job not in self._parsed:
-                    self._parsed[job] = work_files.from_bytes(file, (self._study.folder / job.output).read_bytes())
-                found.append(self._parsed[job])
-        return found
+        jobs = self._study.before(self.job)
+        return [self._read(job) for job in jobs if kind is None or work_files.holds(job.stage.gives, kind)]
+
+    def _read(self, job: Job) -> ByPart:
+        assert job.stage.gives
+        if job not in self._parsed:
+            self._parsed[job] = work_files.from_bytes(job.stage.gives, (self._study.folder / job.output).read_bytes())
+        return self._parsed[job]
 
     def give(self, folder: str, result: Result) -> None:
         self._given[folder] = result

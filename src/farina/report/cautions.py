@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 
 from farina.analysis.sensitivity import Sensitivity
-from farina.report.numbers import joined
+from farina.experiment.splitting import GivenFolds, RandomFolds, Splits
+from farina.report.experiment_notes import design_notes, few_units_notes, kept_notes, unit_name
+from farina.report.numbers import joined, with_unit
 from farina.report.results import PartResults
 from farina.report.table_notes import row_notes
 from farina.report.verdicts import Verdict, best_regression, is_uninformative, model_name, verdict
 from farina.search.history import Contender, PublishedHistory
 from farina.search.normalization import Normalization
-from farina.tables.splitting import GivenFolds, Splits
 
 FEW_HELD_OUT = 30
+FEW_HELD_OUT_UNITS = 15
 FEW_OF_A_CLASS = 5
 
 
 def _about_the_rows(results: PartResults) -> Iterator[str]:
     yield from row_notes(results.problem.counts)
+    yield from kept_notes(results.experiment)
+    yield from design_notes(results.experiment.confounding)
     scheme = results.get(Splits).scheme
     if isinstance(scheme, GivenFolds) and scheme.withholds_twins:
         yield "Some rows share their inputs or group with a row of another fold, and do not train that fold."
@@ -35,8 +39,24 @@ def _about_the_model(results: PartResults) -> Iterator[str]:
 
 def _about_the_judging(results: PartResults) -> Iterator[str]:
     judged = min(found.selected.n for found in results.evaluated)
+    units = min(found.units for found in results.evaluated)
+    unit = unit_name(results.experiment)
     if judged < FEW_HELD_OUT:
         yield f"Only {judged} held-out rows judge the model, so the error figures are themselves uncertain."
+    elif units < FEW_HELD_OUT_UNITS and not few_units_notes(results.experiment):
+        yield f"The held-out rows show a new {unit} only {units} times, so the error figures are themselves uncertain."
+    scheme = results.get(Splits).scheme
+    if isinstance(scheme, RandomFolds) and scheme.one_unit_each and results.experiment.confounding:
+        yield (
+            "Each held-out setting lies at the edge of the others, so the error errs on the high side: between the"
+            " runs it can be half as large."
+        )
+    if at_new_settings := results.selection.rmse_at_new_settings:
+        errors = [f"{with_unit(rmse, results.column(name))} for {name}" for name, rmse in at_new_settings.items()]
+        yield (
+            f"The same settings recur in more than one {unit}, so the error for a new {unit} says nothing about a new"
+            f" setting. For that, the RMSE within the training rows is {joined(errors)}. The intervals cover both."
+        )
     recalls = [recall for found in results.evaluated for recall in found.recalls]
     if rare := [recall.label for recall in recalls if recall.rows < FEW_OF_A_CLASS]:
         classes = "classes" if len(rare) > 1 else "class"

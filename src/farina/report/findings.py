@@ -4,36 +4,55 @@ from collections import defaultdict
 
 import numpy as np
 
-from farina.analysis.optimum import Obstacles, Optimum
-from farina.analysis.process import ProcessAnalysis
 from farina.analysis.sensitivity import Sensitivity
+from farina.experiment.splitting import Splits
 from farina.metrics import ClassMetrics
 from farina.records import Floats
-from farina.report.numbers import fraction, joined, number, p_statement, percent, setting, with_unit
+from farina.report.advice import optimum_of, recommendation
+from farina.report.experiment_notes import bound_notes, few_units_notes, mixture_notes, question, set_aside_notes
+from farina.report.numbers import fraction, joined, number, p_statement, percent, with_unit
 from farina.report.results import PartResults
 from farina.report.verdicts import Verdict, best_regression, is_uninformative, model_name, verdict
-from farina.search.baselines import MEAN
-from farina.search.evaluation import Evaluation, OutputEvaluation
+from farina.search.evaluation import OutputEvaluation
 from farina.search.history import Contender
 from farina.tables.samples import Column
 
 _QUALITIES = {0.95: "very well", 0.8: "well", 0.4: "roughly", 0.0: "poorly"}  # by R²
-MOST_NAMED_FACTORS = 20
+ROWS_FOR_BOUNDS = 2000
 
 
-def accuracy(found: OutputEvaluation) -> str:
+def _share_correct(found: OutputEvaluation, metrics: ClassMetrics, asked: str) -> str:
+    assert found.chance
+    text = f"{found.output.name}: {percent(metrics.accuracy)} of held-out rows are classified correctly, {asked}"
+    if is_uninformative(found):
+        return f"{text}. That is no better than chance, which is {percent(found.chance.accuracy)}."
+    return f"{text} (the commonest class: {percent(found.chance.accuracy)})."
+
+
+def _accuracy(found: OutputEvaluation, asked: str) -> str:
     output = found.output
     metrics = found.selected
     if isinstance(metrics, ClassMetrics):
-        return (
-            f"{output.name}: {percent(metrics.accuracy)} of held-out rows are classified correctly (the commonest"
-            f" class: {percent(1 - found.error(MEAN))})."
-        )
+        return _share_correct(found, metrics, asked)
     quality = "no better than by its mean"
     if metrics.r2 is not None and not is_uninformative(found):
         quality = next(words for least, words in _QUALITIES.items() if metrics.r2 > least)
     r2 = fraction(metrics.r2) or "undefined"
-    return f"{output.name} is predicted {quality}: held-out R² {r2}, RMSE {with_unit(metrics.rmse, output)}."
+    return f"{output.name} is predicted {quality}: held-out R² {r2}, RMSE {with_unit(metrics.rmse, output)}, {asked}."
+
+
+def _with_odd_cells(found: OutputEvaluation) -> str:
+    if found.with_odd_cells is None:
+        return ""
+    error = found.with_odd_cells.models[Contender.SELECTED].metrics.error
+    if found.output.levels:
+        return f" With the odd cells, {percent(1 - error)} are correct."
+    return f" With the odd cells, the RMSE is {with_unit(error, found.output)}."
+
+
+def accuracies(results: PartResults) -> list[str]:
+    asked = question(results.experiment)
+    return [_accuracy(found, asked) + _with_odd_cells(found) for found in results.evaluated]
 
 
 def _outcome(found: OutputEvaluation, rival: str) -> str:
@@ -100,62 +119,34 @@ def leading_inputs(results: PartResults) -> list[str]:
     return [f"For {joined(names)}: {leaders}." for leaders, names in outputs_by_leaders.items()]
 
 
-def optimum_of(results: PartResults) -> Optimum | None:
-    process = results.find(ProcessAnalysis)
-    return process.optimum if process else None
+def _near_their_bounds(results: PartResults) -> list[Column]:
+    """The outputs whose bounds cut an interval at a measured or the recommended setting."""
+    model = results.selection.model
+    given = results.problem.samples.given[results.get(Splits).final.train[:ROWS_FOR_BOUNDS]]
+    if optimum := optimum_of(results):
+        given = np.vstack([given, optimum.setting.given])
+    predictions = model.predictions(given)
+    near = []
+    for output in model.outputs:
+        lower, upper = predictions.interval(output)
+        if not output.levels and ((lower == output.low).any() or (upper == output.high).any()):
+            near.append(output)
+    return near
 
 
-def _where(optimum: Optimum) -> str:
-    chosen = optimum.setting
-    parts = []
-    for column, value in list(zip(chosen.inputs, chosen.given[0], strict=True))[:MOST_NAMED_FACTORS]:
-        unit = "" if column.name.endswith(")") else column.unit
-        parts.append(f"{column.name} = {setting(column.show(value))} {unit}".strip())
-    return ", ".join(parts)
-
-
-def _expected(optimum: Optimum) -> str:
-    parts = []
-    for output in optimum.goals.outputs:
-        (value,) = optimum.setting.of(output)
-        (lower,), (upper,) = optimum.setting.interval(output)
-        parts.append(f"{output.name} = {with_unit(value, output)} ({number(lower)} to {number(upper)})")
-    return "; ".join(parts)
-
-
-def _in_the_way(obstacles: Obstacles) -> list[str]:
-    reasons = []
-    for missed in obstacles.limits:
-        side = "below its min" if missed.predicted < missed.limit else "above its max"
-        reasons.append(f"'{missed.output.name}' is predicted at {missed.predicted:.4g}, {side} of {missed.limit:g}")
-    if obstacles.breaks_constraints:
-        reasons.append("the constraints cannot be met within the factors' bounds and steps")
-    if obstacles.leaves_data:
-        reasons.append("every allowed setting lies outside the measured data ('stay_near_data: false' permits that)")
-    return reasons
-
-
-def recommendation(results: PartResults) -> list[str]:
-    optimum = optimum_of(results)
-    if optimum is None:
-        return []
-    lines = []
-    evaluation = results.get(Evaluation)
-    if weak := [output.name for output in optimum.goals.outputs if is_uninformative(evaluation.of(output))]:
-        lines.append(f"Do not rely on this setting for {joined(weak)}: there the model is no better than the mean.")
-    if optimum.obstacles:
-        reasons = joined(_in_the_way(optimum.obstacles))
-        return [*lines, f"No setting meets the limits. At the nearest miss ({_where(optimum)}), {reasons}."]
+def assumptions(results: PartResults) -> list[str]:
+    """What was set aside, assumed or bounded, as far as it bears on the results."""
+    experiment = results.experiment
     return [
-        *lines,
-        f"Run {_where(optimum)}.",
-        f"Expect {_expected(optimum)}. These {results.study.interval:.0%} intervals are optimistic at a searched"
-        " optimum; confirm it by a run.",
+        *set_aside_notes(experiment),
+        *few_units_notes(experiment),
+        *mixture_notes(experiment),
+        *bound_notes(experiment, _near_their_bounds(results)),
     ]
 
 
 def _headlines(results: PartResults) -> list[str]:
-    return [*map(accuracy, results.evaluated), *recommendation(results)]
+    return [*accuracies(results), *assumptions(results), *recommendation(results)]
 
 
 def summary_text(whole: PartResults, parts: dict[str, PartResults]) -> str:

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from farina.analysis.sensitivity import Sensitivity
-from farina.report.findings import optimum_of
+from farina.experiment.splitting import GivenFolds, HoldOut, OrderedFolds, RandomFolds, Splits
+from farina.experiment.units import UnitKind
+from farina.report.advice import optimum_of
+from farina.report.experiment_notes import question, unit_name
 from farina.report.numbers import joined
 from farina.report.results import PartResults
 from farina.report.verdicts import model_name
 from farina.search.history import BlendHistory, Contender, SweepHistory, topology
 from farina.study import Evolution, Study, Sweep, Training
-from farina.tables.splitting import GivenFolds, HoldOut, OrderedFolds, RandomFolds, Splits
 
 _ALGORITHMS = {
     "momentum": "batch back-propagation with momentum",
@@ -21,19 +23,22 @@ _ALGORITHMS = {
 _SCALINGS = {"symmetric": "scaled to [-1, 1]", "unit": "scaled to [0, 1]", "standard": "standardized"}
 
 
-def _random_folds(scheme: RandomFolds) -> str:
-    if scheme.one_setting_each:
-        text = "nested cross-validation, leaving out one setting at a time"
+def _random_folds(scheme: RandomFolds, unit: str) -> str:
+    if scheme.one_unit_each:
+        text = f"nested cross-validation, leaving out one {unit} at a time"
     else:
         text = f"nested {scheme.folds}-fold cross-validation"
     if scheme.repeats > 1:
         text += f", repeated {scheme.repeats} times"
     if scheme.keeps_center:
         text += ", with the design's center always in training"
+    if scheme.keeps_lone_levels:
+        text += f", never holding out the only {unit} of a category"
     return text
 
 
-def validation_method(splits: Splits) -> str:
+def validation_method(results: PartResults) -> str:
+    splits = results.get(Splits)
     folds = len(splits.judged)
     match splits.scheme:
         case HoldOut() as scheme:
@@ -46,7 +51,7 @@ def validation_method(splits: Splits) -> str:
                 f"nested cross-validation in the order of '{column}', each of {folds} folds predicted from earlier rows"
             )
         case RandomFolds() as scheme:
-            return _random_folds(scheme)
+            return _random_folds(scheme, unit_name(results.experiment))
 
 
 def _evolution(settings: Evolution) -> str:
@@ -73,6 +78,11 @@ def _data(results: PartResults) -> Iterator[str]:
     )
     if any(column.levels for column in problem.encoding.inputs):
         yield "Categories were one-hot encoded."
+    if cells := results.experiment.screening.set_aside:
+        rows = joined([str(row) for row in dict.fromkeys(map(results.experiment.file_row, cells))])
+        yield f"Gross odd values (spreadsheet row {rows}) were set aside; each fold screened its own training rows."
+    if mixture := results.experiment.mixture:
+        yield f"{joined(mixture.components)} were treated as a mixture with a total of {mixture.total:g}."
     if study.interpolate:
         yield (
             f"Training rows, but no held-out rows, were interpolated along {study.interpolate.along} in steps of"
@@ -136,17 +146,23 @@ def _judging(results: PartResults) -> Iterator[str]:
     study = results.study
     splits = results.get(Splits)
     yield (
-        f"Error was estimated by {validation_method(splits)}; held-out rows took no part in scaling, stopping or"
-        " selection."
+        f"The error {question(results.experiment)} was estimated by {validation_method(results)};"
+        " held-out rows took no part in scaling, stopping or selection."
     )
-    together = f"identical inputs or the same {study.group}" if study.group else "identical inputs"
-    yield f"Rows with {together} were kept on one side of every split."
+    units = results.experiment.units
+    together = {
+        UnitKind.SETTINGS: "Rows with identical inputs",
+        UnitKind.REPLICATES: "Replicates, recognized by their nearly equal inputs,",
+        UnitKind.SERIES: f"The points of each curve along {units.column}",
+        UnitKind.GROUPS: f"Rows with the same {units.column}",
+    }
+    yield f"{together[units.kind]} were kept on one side of every split."
     first = results.evaluated[0]
     baselines = [model_name(name, first.output) for name in first.models if name not in set(Contender)]
     test = "paired t-test" if isinstance(splits.scheme, HoldOut) else "corrected resampled t-test of Nadeau and Bengio"
     yield f"The model was compared on the same rows with: {joined(baselines)} ({test})."
     if results.evaluated_numbers:
-        yield f"The {study.interval:.0%} prediction intervals come from out-of-fold residuals."
+        yield f"The {study.interval:.0%} intervals come from out-of-fold residuals, and widen where the data are thin."
 
 
 def _uses(results: PartResults) -> Iterator[str]:

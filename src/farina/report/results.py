@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from farina.experiment.structure import Experiment
 from farina.provenance import Provenance
 from farina.search.evaluation import Evaluation, OutputEvaluation
 from farina.search.selection import Selection, Selections
@@ -35,8 +36,13 @@ class PartResults:
         return result
 
     @property
+    def experiment(self) -> Experiment:
+        return self.get(Experiment)
+
+    @property
     def problem(self) -> Problem:
-        return self.get(Problem)
+        """Without what is set aside."""
+        return self.experiment.sound_problem
 
     @property
     def selection(self) -> Selection:

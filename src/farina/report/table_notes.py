@@ -9,7 +9,10 @@ def row_notes(counts: RowCounts) -> list[str]:
         "lack inputs and are left out": counts.without_inputs,
         "lack an input, which is imputed by the mean of each fold's training rows": counts.imputed,
     }
-    return [f"{count:,} of {counts.read:,} rows {fate}." for fate, count in fates.items() if count]
+    notes = [f"{count:,} of {counts.read:,} rows {fate}." for fate, count in fates.items() if count]
+    if counts.excluded:
+        notes.append(f"The study excludes {counts.excluded:,} row(s) by 'exclude_rows'.")
+    return notes
 
 
 def table_notes(problem: Problem) -> list[str]:

@@ -49,7 +49,9 @@ def verdict(found: OutputEvaluation, model: str, against: str) -> Verdict:
 
 
 def is_uninformative(found: OutputEvaluation) -> bool:
-    """Held-out error is within 5% of always guessing the mean, or R² is under 0.1."""
+    """Held-out error is within 5% of always guessing the mean, or R² is under 0.1; or luck could classify as well."""
+    if found.chance:
+        return found.chance.p >= SIGNIFICANT
     metrics = found.selected
     if isinstance(metrics, RegressionMetrics) and metrics.r2 is not None and metrics.r2 < 0.1:
         return True

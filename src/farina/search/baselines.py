@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from farina.experiment.splitting import OuterSplit
 from farina.parallel import Watcher, in_parallel, unwatched
 from farina.records import Matrix, Record
 from farina.search.formulas import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, GaussianProcess, Linear, Mean, Quadratic
@@ -9,7 +10,6 @@ from farina.search.input_treatment import InputTreatment, reduced_width
 from farina.search.learners import Learner, Lesson
 from farina.search.yardsticks import ExtraTrees, PartialLeastSquares
 from farina.tables.samples import Samples
-from farina.tables.splitting import OuterSplit
 from farina.tables.writing import Result
 
 MAX_TREE_CELLS = 100_000
@@ -72,9 +72,10 @@ def predict_baselines(
         output, learner = job
         parts = []
         for split in splits:
-            (predictor,) = learner.fit([Lesson(samples, output, split.train, split.seed)])
-            parts.append(predictor.predict(samples.x[split.test]))
-        responses = samples.outputs[output].bounded(np.vstack(parts))
+            screened = split.screening.applied_to(samples)
+            (predictor,) = learner.fit([Lesson(screened, output, split.train, split.seed)])
+            parts.append(screened.outputs[output].bounded(predictor.predict(samples.x[split.test])))
+        responses = np.vstack(parts)
         return Baseline(output=output, name=learner.name, is_regression=learner.is_regression, responses=responses)
 
     jobs = [(k, learner) for k in range(len(samples.outputs)) for learner in baseline_learners(samples, k)]

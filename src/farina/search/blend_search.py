@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from farina.experiment.folds import Split, inner_folds
+from farina.experiment.splitting import OuterSplit
 from farina.models.domain import fit_domain
 from farina.models.steps import Branch, Chain, Join, Sum
 from farina.parallel import Watcher, in_parallel, unwatched
@@ -20,10 +22,8 @@ from farina.search.network_data import NetworkData, best_restarts, network_data,
 from farina.search.normalization import ScaledRows, SplitNormalization
 from farina.search.strategy import REFITS, WHOLE, Choice, CrossValidated, Search, Shard, TrainingSet, Trial
 from farina.study import Genetic, Study, Training
-from farina.tables.folds import Split, inner_folds
 from farina.tables.samples import Samples
 from farina.tables.scaling import Scale
-from farina.tables.splitting import OuterSplit
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class _InnerFolds:
     lessons: list[Lesson]
 
     @staticmethod
-    def of(training: TrainingSet, output: int) -> "_InnerFolds":
-        samples = training.samples
+    def of(training: TrainingSet, output: int, by_setting: bool = False) -> "_InnerFolds":
+        samples = training.samples.by_setting() if by_setting else training.samples
         seed = training.split.seed
         folds = inner_folds(samples, samples.with_output(output, training.split.train), seed)
         return _InnerFolds(training, output, folds, [Lesson(samples, output, fold.train, seed) for fold in folds])
@@ -82,6 +82,8 @@ class _OutputBlend:
         errors = (predictions - samples.y[rows, samples.places[output], None])[judged].reshape(-1, len(tried))
         formulas = sum(candidate.learner.is_plain_formula for candidate in tried)
         weights = blend_weights(errors, samples.count_groups(rows[judged]), formulas)
+        head_starts = np.array([candidate.learner.head_start for candidate in tried])
+        weights = head_starts + (1 - head_starts.sum()) * weights
         blended = predictions[..., weights > 0] @ weights[weights > 0]
         by_candidate = dict(zip(tried, weights.tolist(), strict=True))
         return _OutputBlend(samples.outputs[output].name, tried, by_candidate, blended)
@@ -94,6 +96,12 @@ class _OutputBlend:
     def best_committee(self) -> Candidate:
         committees = [candidate for candidate in self.tried if candidate.learner.network_recipe]
         return min(committees, key=lambda candidate: self.tried[candidate].rmse)
+
+    def at_new_settings(self, training: TrainingSet, restarts: int) -> Floats:
+        folds = _InnerFolds.of(training, self.members[0].output, by_setting=True)
+        parts = [self.weights[m] * folds.cross_validate(m.learner, restarts).predictions for m in self.members]
+        blended: Floats = np.sum(parts, axis=0)
+        return blended
 
     def branch(self, fitted: dict[Candidate, StepPredictor]) -> Branch:
         members = [
@@ -141,7 +149,7 @@ class BlendSearch(Search):
         # Summed in a lesson's order, so that an inner fold with the same rows would get the same bits.
         order = shuffled(len(samples.training(split.train)[0]), split.seed)
         return SplitNormalization(
-            domain=fit_domain(samples.encoding, samples.given[split.train]),
+            domain=fit_domain(samples.encoding, samples.given[split.train], samples.groups[split.train]),
             final=_standardized(samples, Split(train=split.train, test=split.train[:0]), order),
             tuning=self._tuning_rows(samples, split) if self.study.has_genetic_search else None,
         )
@@ -255,7 +263,12 @@ class BlendSearch(Search):
             for fold in training.inner_folds()[:REFITS]:
                 refitted = self._fit(training, members, fold.train, None, threads)
                 refits.append([Join(branches=[blend.branch(refitted) for blend in blends])])
+        at_new_settings = None
+        if training.setting_folds():
+            restarts = self._effort.inner_restarts
+            at_new_settings = np.hstack([blend.at_new_settings(training, restarts) for blend in blends])
         return Choice(
+            at_new_settings=at_new_settings,
             steps=[Join(branches=[blend.branch(fitted) for blend in blends])],
             rivals=rivals,
             predictions=np.hstack([blend.predictions for blend in blends]),

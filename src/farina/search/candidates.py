@@ -5,16 +5,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from farina.engine.tasks import Recipe, count_weights
+from farina.experiment.folds import MOST_DESIGN_LEVELS
+from farina.experiment.spectra import is_spectrum
 from farina.records import Indices
 from farina.search.committee import Committee
-from farina.search.formulas import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, GaussianProcess, Linear, Mean, Quadratic
+from farina.search.formulas import (
+    MAX_KERNEL_INPUTS,
+    MAX_KERNEL_ROWS,
+    GaussianProcess,
+    Linear,
+    Mean,
+    Quadratic,
+    SparsePolynomial,
+)
 from farina.search.history import topology
-from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, is_spectrum, reduced_width, skewed_columns
+from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, reduced_width, skewed_columns
 from farina.search.learners import StepLearner
+from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
 from farina.tables.scaling import fit_scale
 
 LARGE = 300  # rows, from which larger networks trained by Adam join
+MOST_SPARSE_FEATURES = 20
+SMALL_DESIGN = 30  # settings
 BAYES_EPOCHS = 60
 STANDARDIZED = InputTreatment()
 EVERY_INPUT = InputTreatment(reduce=False)
@@ -46,6 +59,8 @@ class Traits:
     """Of one output's training rows."""
 
     rows: int
+    settings: int
+    inputs: int
     features: int
     reduced_features: int
     classes: int
@@ -53,6 +68,8 @@ class Traits:
     is_positive: bool
     is_skewed: bool
     is_spectrum: bool
+    is_designed: bool
+    """Every input was set to a few levels."""
 
     @staticmethod
     def of(samples: Samples, output: int, rows: Indices) -> "Traits":
@@ -64,13 +81,22 @@ class Traits:
         has_classes = samples.outputs[output].levels is not None
         return Traits(
             rows=len(x),
+            settings=int(identical_rows(x).max()) + 1,
+            inputs=len(samples.encoding.inputs),
             features=features,
             reduced_features=min(features, reduced_width(numeric)),
             classes=len(np.unique(y)) if has_classes else 0,
             is_positive=not has_classes and bool(y.min() > 0),
             is_skewed=len(skewed_columns(x, numeric)) > 0,
             is_spectrum=is_spectrum(x, numeric),
+            is_designed=all(len(np.unique(column)) <= MOST_DESIGN_LEVELS for column in x.T),
         )
+
+    @property
+    def suits_sparse_polynomials(self) -> bool:
+        """With one or two inputs, a full quadratic has few terms anyway. A category's many levels are not few."""
+        is_small = self.rows <= LARGE and self.features <= min(MOST_SPARSE_FEATURES, 3 * self.inputs)
+        return not self.classes and is_small and self.inputs > 2
 
     @property
     def loses_inputs(self) -> bool:
@@ -101,12 +127,21 @@ def committee(
     return Committee(name=", ".join(words), recipe=recipe, inputs=inputs, log_output=log_output)
 
 
+def _head_start(traits: Traits) -> float:
+    """Without one of its few runs a design no longer separates its terms, so inner folds underrate polynomials."""
+    if not traits.is_designed or traits.settings > SMALL_DESIGN:
+        return 0.0
+    return min(0.8, (10 / traits.settings) ** 2)
+
+
 def _regressions(traits: Traits) -> list[StepLearner]:
     learners: list[StepLearner] = [Mean(name="mean", inputs=EVERY_INPUT), Linear(name="linear", inputs=EVERY_INPUT)]
     if not traits.classes and Quadratic.is_affordable(traits.rows, traits.reduced_features):
         learners.append(Quadratic(name="quadratic"))
     if traits.is_positive:
         learners.append(Linear(name="linear, log output", inputs=EVERY_INPUT, log_output=True))
+    if traits.suits_sparse_polynomials:
+        learners.append(SparsePolynomial(name="sparse polynomials", head_start=_head_start(traits)))
     return learners
 
 

@@ -1,5 +1,6 @@
 """scikit-learn estimators over the same functions that the workflow calls."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from farina.engine.tasks import Recipe, Stop
-from farina.errors import FarinaError
+from farina.errors import FarinaError, listing
+from farina.experiment.splitting import on_all_rows
+from farina.experiment.structure import experiment_of
 from farina.models.model import Model
 from farina.models.nesting import find_nestings
 from farina.parallel import available_cores, one_blas_thread
@@ -21,12 +24,18 @@ from farina.search.selection import find_models
 from farina.study import Study, Sweep, Training
 from farina.study_file import explain
 from farina.tables.columns import Cells
-from farina.tables.grouping import joined_groups
+from farina.tables.grouping import identical_rows
 from farina.tables.matching import given_values
-from farina.tables.problem import check_enough_rows
+from farina.tables.problem import Problem, RowCounts, check_enough_rows
 from farina.tables.reading import Sheet, sheet_of
-from farina.tables.samples import Column, Encoding, Samples, spans
-from farina.tables.splitting import on_all_rows
+from farina.tables.samples import Column, Encoding, Samples, Table, spans
+
+
+def _unlike(name: str, taken: list[str]) -> str:
+    """A table's columns go by name, and X may have one that is called y."""
+    while name in taken:
+        name += "_"
+    return name
 
 
 def _column_of(cells: Cells) -> Column:
@@ -67,7 +76,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             table = sheet_of(pd.DataFrame(table, columns=[column.name for column in columns]))
         return given_values(table, columns)
 
-    def _samples(self, X: Any, y: Any, groups: Any = None) -> Samples:
+    def _samples(self, X: Any, y: Any) -> Samples:
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table = self._table(X, reset=True)
@@ -79,10 +88,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             inputs = [Column(name=name) for name in names]
             given = table
         outputs, measured = self._targets(y)
-        check_consistent_length(given, measured, groups)
+        taken = [column.name for column in inputs]
+        outputs = [output.model_copy(update={"name": _unlike(output.name, taken)}) for output in outputs]
+        check_consistent_length(given, measured)
         self._flat = np.asarray(y).ndim == 1
-        labels = None if groups is None else pd.factorize(np.asarray(groups))[0].astype(float)
-        return Samples(Encoding(given=inputs, inputs=inputs), outputs, given, measured, joined_groups(given, labels))
+        return Samples(Encoding(given=inputs, inputs=inputs), outputs, given, measured, identical_rows(given))
 
     def _targets(self, y: Any) -> tuple[list[Column], Floats]:
         raise NotImplementedError
@@ -233,14 +243,33 @@ class _Network(_Estimator):
         return self
 
 
+def _as_problem(samples: Samples, groups: Any) -> Problem:
+    columns = samples.encoding.given + samples.outputs
+    values = [samples.given, samples.measured]
+    group = None
+    if groups is not None:
+        group = _unlike("group", [column.name for column in columns])
+        columns = [*columns, Column(name=group)]
+        values.append(pd.factorize(np.asarray(groups))[0].astype(float)[:, None])
+    table = Table.of(columns, np.hstack(values))
+    counts = RowCounts(read=len(table.rows))
+    return Problem(table=table, encoding=samples.encoding, outputs=samples.outputs, group=group, counts=counts)
+
+
 class _Auto(_Estimator):
     def __init__(
-        self, random_state: Any = 0, preset: str = "default", interval: float = 0.9, n_jobs: int | None = None
+        self,
+        random_state: Any = 0,
+        preset: str = "default",
+        interval: float = 0.9,
+        n_jobs: int | None = None,
+        detect: dict[str, bool] | None = None,
     ) -> None:
         self.random_state = random_state
         self.preset = preset
         self.interval = interval
         self.n_jobs = n_jobs
+        self.detect = detect
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search for the model.
@@ -252,13 +281,22 @@ class _Auto(_Estimator):
         y
             One output or several.
         groups
-            A label for each row. Rows with one label, or with identical inputs, stay on one side of every inner split.
+            A label for each row. Rows with one label stay on one side of every inner split. Without it, replicates
+            and curves are found as `farina run` finds them.
         """
-        samples = self._samples(X, y, groups)
-        study = self._study(preset=self.preset, interval=self.interval)
+        samples = self._samples(X, y)
+        check_consistent_length(samples.given, groups)
+        study = self._study(preset=self.preset, interval=self.interval, detect=self.detect or {})
         check_enough_rows(samples)
         with one_blas_thread():
-            selections = find_models(samples, [on_all_rows(samples, study.seed)], study, threads=self._threads)
+            self.experiment_ = experiment_of(_as_problem(samples, groups), study)
+            final = on_all_rows(self.experiment_, study.seed)
+            selections = find_models(self.experiment_.samples, [final], study, threads=self._threads)
+        if cells := self.experiment_.screening.set_aside:
+            places = [f"{cell.column} = {cell.value:g} at position {cell.position}" for cell in cells]
+            warnings.warn(
+                f"Odd, and set aside: {listing(places)}. detect={{'odd_cells': False}} keeps them.", stacklevel=2
+            )
         self.model_ = selections.final.model
         self.network_ = selections.final.network
         self.candidates_ = selections.tables()["sweep"].frame()
@@ -321,6 +359,8 @@ class AutoRegressor(_Regressor, _Auto):
         The level of `predict_interval`.
     n_jobs
         How many threads search. The result does not depend on it.
+    detect
+        Findings to switch off, as under `detect` in a study, such as {"series": False}. `experiment_` holds them.
 
     Examples
     --------
@@ -331,7 +371,7 @@ class AutoRegressor(_Regressor, _Auto):
     def predict_interval(self, X: Any) -> tuple[Floats, Floats]:
         """The lower and the upper end of each row's prediction interval."""
         given = self._given(X)
-        lower, upper = self.model_.interval(self.model_.respond(given))
+        lower, upper = self.model_.interval(self.model_.respond(given), self.model_.standing(given))
         if self._flat:
             return lower[:, 0], upper[:, 0]
         return lower, upper

@@ -6,15 +6,15 @@ from typing import Any, Literal
 
 import numpy as np
 
+from farina.experiment.splitting import OuterSplit, Splits
+from farina.experiment.structure import Experiment
 from farina.metrics import ClassMetrics, Metrics, RegressionMetrics, class_metrics, confusion_matrix, regression_metrics
 from farina.models.model import Model
 from farina.records import Floats, Indices, Matrix, Positions, Record, Vector
 from farina.search.baselines import LINEAR, Baselines
 from farina.search.history import Contender
 from farina.search.selection import Selection, Selections
-from farina.tables.problem import Problem
 from farina.tables.samples import Column, Samples
-from farina.tables.splitting import OuterSplit, Splits
 from farina.tables.writing import Result, ResultTable, filled, tabulate
 
 _TESTED = (Contender.SELECTED, Contender.NETWORK, Contender.GENETIC_STARTS)
@@ -50,13 +50,33 @@ class Recall(Record):
     recall: float
 
 
-class OutputEvaluation(Record):
-    output: Column
+class Chance(Record):
+    """What always naming the commonest class would achieve on the held-out rows."""
+
+    accuracy: float
+    p: float
+    """Of the selected model's accuracy or a better one, by luck alone."""
+
+
+class HeldOutRows(Record):
+    """Held-out rows in which one output was measured, with what each model says of them."""
+
     rows: Positions
-    """The held-out rows in which the output was measured, by their numbers among the file's data rows."""
+    """By their numbers among the file's data rows."""
     folds: list[str]
     measured: Vector
     models: dict[str, HeldOut]
+
+
+class OutputEvaluation(HeldOutRows):
+    """Its rows are the sound ones."""
+
+    output: Column
+    units: int
+    """How many samples, curves or groups they belong to."""
+    with_odd_cells: HeldOutRows | None = None
+    """Those and the ones that are set aside, if any is."""
+    chance: Chance | None = None
     in_sample: list[InSample]
     differences: list[Difference]
     coverage: float | None = None
@@ -90,6 +110,10 @@ class OutputEvaluation(Record):
         found = {name: dict(model.metrics) for name, model in self.models.items()}
         if self.coverage is not None:
             found[Contender.SELECTED]["coverage"] = self.coverage
+        if self.with_odd_cells:
+            error = "error_rate" if self.output.levels else "rmse"
+            for name, model in self.with_odd_cells.models.items():
+                found[name][f"{error}_with_odd_cells"] = model.metrics.error
         return found
 
 
@@ -112,7 +136,7 @@ class Evaluation(Result):
         recalls: list[tuple[Any, ...]] = []
         for found in self.outputs:
             name = found.output.name
-            predictions += _prediction_rows(found)
+            predictions += _prediction_rows(found.output, found.with_odd_cells or found)
             metrics += _metrics_rows(found)
             differences += [{"output": name, **dict(difference)} for difference in found.differences]
             confusion += _confusion_rows(found)
@@ -126,8 +150,7 @@ class Evaluation(Result):
         )
 
 
-def _prediction_rows(found: OutputEvaluation) -> Iterator[tuple[Any, ...]]:
-    output = found.output
+def _prediction_rows(output: Column, found: HeldOutRows) -> Iterator[tuple[Any, ...]]:
     measured = [output.show(value) for value in found.measured]
     for name, model in found.models.items():
         for row, fold, truth, value in zip(found.rows.tolist(), found.folds, measured, model.predicted, strict=True):
@@ -195,29 +218,41 @@ def _contenders(selection: Selection) -> dict[Contender, Model]:
 def difference_p_value(differences: Floats, folds: Indices, groups: Indices, test_over_train: float) -> float | None:
     """Two-sided, for the mean of paired losses.
 
-    Folds share training rows, so their variance is inflated as Nadeau and Bengio derive. A single test set
-    gets the plain paired test over its groups.
+    Every row counts alike, as in the pooled errors, and the variance comes from the sums over folds. Folds share
+    training rows, so it is inflated as Nadeau and Bengio derive. A single test set gets the sums over its groups.
     """
     from scipy.special import stdtr
 
     is_single = len(np.unique(folds)) == 1
     units = np.unique(groups if is_single else folds, return_inverse=True)[1]
-    means = np.bincount(units, differences) / np.bincount(units)
-    if len(means) < 2 or not np.any(means):
+    sizes = np.bincount(units)
+    if len(sizes) < 2 or not np.any(differences):
         return None
+    mean = differences.mean()
+    deviations = np.bincount(units, differences - mean) / sizes.mean()
     inflation = 0 if is_single else test_over_train
-    variance = means.var(ddof=1) * (1 / len(means) + inflation)
+    variance = deviations.var(ddof=1) * (1 / len(sizes) + inflation)
     if variance == 0:
         return 0.0
-    return float(2 * stdtr(len(means) - 1, -abs(means.mean()) / np.sqrt(variance)))
+    return float(2 * stdtr(len(sizes) - 1, -abs(mean) / np.sqrt(variance)))
+
+
+def _chance(confusion: Floats, units: int) -> Chance:
+    """A binomial test, with a trial for each unit, since the rows of one are right or wrong together."""
+    from scipy.special import bdtrc
+
+    commonest = confusion.sum(axis=1).max() / confusion.sum()
+    right = round(units * confusion.trace() / confusion.sum())
+    return Chance(accuracy=commonest, p=bdtrc(right - 1, units, commonest) if right else 1.0)
 
 
 class _Jury:
     """The test rows of all splits, one after another, with what the search's models say of them."""
 
-    def __init__(self, problem: Problem, splits: Splits, selections: Selections) -> None:
-        self.problem = problem
-        self.samples = problem.samples
+    def __init__(self, experiment: Experiment, splits: Splits, selections: Selections) -> None:
+        self.row_numbers = experiment.problem.table.rows
+        self.samples = experiment.samples
+        self.sound = experiment.sound_samples
         pairs = zip(splits.outer, selections.per_split, strict=True)
         judged = [(split, selection) for split, selection in pairs if len(split.test)]
         self.splits: list[OuterSplit] = [split for split, _ in judged]
@@ -227,14 +262,16 @@ class _Jury:
         per_split = [self._answers(selection, split.test) for split, selection in judged]
         self.held_out = {name: _Answers.stacked([answers[name] for answers in per_split]) for name in per_split[0]}
         intervals = [
-            selection.model.interval(answers[Contender.SELECTED].responses)
-            for (_, selection), answers in zip(judged, per_split, strict=True)
+            selection.model.interval(
+                answers[Contender.SELECTED].responses, selection.model.standing(self.samples.given[split.test])
+            )
+            for (split, selection), answers in zip(judged, per_split, strict=True)
         ]
         self.lower = np.vstack([lower for lower, _ in intervals])
         self.upper = np.vstack([upper for _, upper in intervals])
 
         self.seen: dict[Literal["training", "all"], Indices] = {"training": splits.final.train}
-        if len(splits.final.train) < len(self.samples.given):
+        if len(splits.final.test):
             self.seen["all"] = self.samples.all_rows
         self.in_sample = {which: self._answers(selections.final, rows) for which, rows in self.seen.items()}
 
@@ -242,34 +279,41 @@ class _Jury:
         return {name: _Answers.of(model, self.samples.given[rows]) for name, model in _contenders(selection).items()}
 
     def judge(self, k: int, baselines: Baselines) -> OutputEvaluation:
-        output = self.samples.outputs[k]
-        known = np.flatnonzero(~np.isnan(self.samples.measured[self.rows, k]))
-        measured = self.samples.measured[self.rows[known], k]
-        models = self._held_out(k, baselines, known, measured)
-        coverage = confusion = None
+        output = self.sound.outputs[k]
+        known = np.flatnonzero(~np.isnan(self.sound.measured[self.rows, k]))
+        as_read = np.flatnonzero(~np.isnan(self.samples.measured[self.rows, k]))
+        held = self._held_out(k, baselines, known)
+        units = self.samples.count_groups(self.rows[known])
+        coverage = confusion = chance = None
         if output.levels:
-            confusion = confusion_matrix(measured, models[Contender.SELECTED].predicted, output.width)
+            confusion = confusion_matrix(held.measured, held.models[Contender.SELECTED].predicted, output.width)
+            chance = _chance(confusion, units)
         else:
             place = self.samples.places[k].start
-            coverage = np.mean((self.lower[known, place] <= measured) & (measured <= self.upper[known, place]))
+            coverage = np.mean(
+                (self.lower[known, place] <= held.measured) & (held.measured <= self.upper[known, place])
+            )
         return OutputEvaluation(
+            **dict(held),
             output=output,
-            rows=self.problem.table.rows[self.rows[known]],
-            folds=[self.splits[fold].name for fold in self.folds[known]],
-            measured=measured,
-            models=models,
+            units=units,
+            with_odd_cells=self._held_out(k, baselines, as_read) if len(as_read) > len(known) else None,
             in_sample=self._in_sample(k),
-            differences=self._differences(output, models, known, measured),
+            differences=self._differences(output, held.models, known, held.measured),
             coverage=coverage,
             confusion=confusion,
+            chance=chance,
         )
 
-    def _held_out(self, k: int, baselines: Baselines, known: Indices, measured: Floats) -> dict[str, HeldOut]:
+    def _held_out(self, k: int, baselines: Baselines, known: Indices) -> HeldOutRows:
         output = self.samples.outputs[k]
+        rows = self.rows[known]
+        measured = self.samples.measured[rows, k]
 
         def judged(predicted: _Predicted, is_regression: bool = False) -> HeldOut:
             predicted = predicted.take(known)
-            metrics = predicted.scored(output, measured)
+            # A row that repeated cross-validation predicts several times is still one row.
+            metrics = predicted.scored(output, measured).model_copy(update={"n": len(np.unique(rows))})
             return HeldOut(predicted=predicted.values, metrics=metrics, is_regression=is_regression)
 
         models = {name.value: judged(answers.of_output(self.samples, k)) for name, answers in self.held_out.items()}
@@ -277,14 +321,15 @@ class _Jury:
             responses = baseline.responses
             values = responses.argmax(axis=1).astype(float) if output.levels else responses[:, 0]
             models[baseline.name] = judged(_Predicted(responses, values), baseline.is_regression)
-        return models
+        folds = [self.splits[fold].name for fold in self.folds[known]]
+        return HeldOutRows(rows=self.row_numbers[rows], folds=folds, measured=measured, models=models)
 
     def _in_sample(self, k: int) -> list[InSample]:
         found = []
         for which, rows in self.seen.items():
             for model in (Contender.SELECTED, Contender.NETWORK):
                 predicted = self.in_sample[which][model].of_output(self.samples, k)
-                metrics = predicted.scored(self.samples.outputs[k], self.samples.measured[rows, k])
+                metrics = predicted.scored(self.samples.outputs[k], self.sound.measured[rows, k])
                 found.append(InSample(model=model, rows=which, metrics=metrics))
         return found
 
@@ -305,13 +350,13 @@ class _Jury:
         return found
 
 
-def evaluate(problem: Problem, splits: Splits, selections: Selections, baselines: Baselines) -> Evaluation:
+def evaluate(experiment: Experiment, splits: Splits, selections: Selections, baselines: Baselines) -> Evaluation:
     """Score the search's models and the baselines on the held-out rows.
 
     Parameters
     ----------
-    problem
-        The validated table.
+    experiment
+        The table, with its units and odd cells.
     splits
         Which rows judge which model.
     selections
@@ -319,8 +364,8 @@ def evaluate(problem: Problem, splits: Splits, selections: Selections, baselines
     baselines
         Their predictions for the same rows.
     """
-    jury = _Jury(problem, splits, selections)
-    return Evaluation(outputs=[jury.judge(k, baselines) for k in range(len(problem.outputs))])
+    jury = _Jury(experiment, splits, selections)
+    return Evaluation(outputs=[jury.judge(k, baselines) for k in range(len(experiment.problem.outputs))])
 
 
 def _brief(metrics: Metrics) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from farina.models.regression import fit_discriminant, fit_linear, quadratic_terms
-from farina.models.steps import Chain, Unscale, run
+from farina.models.steps import Chain, Products, Unscale, run
 from farina.records import Floats
 from farina.search.learners import DirectLearner, Prepared, constant
 
@@ -51,11 +51,15 @@ class Linear(DirectLearner):
         return not self.log_output
 
 
+def _second_order_terms(data: Prepared) -> Products:
+    levels = np.array([len(np.unique(column)) for column in data.x.T])
+    return quadratic_terms(data.sources, levels)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Quadratic(Linear):
     def solve(self, data: Prepared) -> Chain:
-        levels = np.array([len(np.unique(column)) for column in data.x.T])
-        products = quadratic_terms(data.sources, levels)
+        products = _second_order_terms(data)
         # Halved, so that the ridge holds back curvature before slope.
         factor = np.append(np.ones(data.x.shape[1]), np.full(len(products.first), 0.5))
         terms: Chain = [products, Unscale(factor=factor, offset=np.zeros(len(factor)))]
@@ -65,6 +69,14 @@ class Quadratic(Linear):
     def is_affordable(rows: int, features: int) -> bool:
         terms = features * (features + 3) // 2
         return terms <= 500 and rows * terms <= 1e7
+
+
+@dataclass(frozen=True, kw_only=True)
+class SparsePolynomial(DirectLearner):
+    def solve(self, data: Prepared) -> Chain:
+        from farina.models.sparse_polynomial import fit_sparse_polynomial
+
+        return fit_sparse_polynomial(data.x, data.y, _second_order_terms(data))
 
 
 @dataclass(frozen=True, kw_only=True)

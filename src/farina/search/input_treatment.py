@@ -36,15 +36,6 @@ def _z_scores(x: Floats) -> Floats:
     return fit_scale(x, "standard", drop_constant=False).apply(x)
 
 
-def is_spectrum(x: Floats, numeric: Mask) -> bool:
-    """Many columns, each very like its neighbor."""
-    if numeric.sum() <= WIDE or np.isnan(x[:, numeric]).any():
-        return False
-    z = _z_scores(x[:, numeric])
-    with_neighbor = (z[:, 1:] * z[:, :-1]).mean(axis=0)
-    return bool(np.quantile(with_neighbor, 0.25) > 0.9)
-
-
 def skewed_columns(x: Floats, numeric: Mask) -> Indices:
     if numeric.sum() > WIDE:
         return np.arange(0)

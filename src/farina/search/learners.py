@@ -117,6 +117,9 @@ class Learner(ABC):
 class StepLearner(Learner):
     """A learner whose models are chains of steps, so that it can join a blend."""
 
+    head_start: float = 0.0
+    """Its share of the blend before any is earned on the inner folds."""
+
     @abstractmethod
     def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]: ...
 

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from farina.engine.starts import restarts_task
 from farina.engine.tasks import Activation, Dataset, Recipe, Task
+from farina.experiment.folds import Split, divisible, latest_hold_out, random_hold_out
+from farina.experiment.splitting import OuterSplit, row_count
 from farina.models.network import fit_targets, network_steps
 from farina.models.steps import Chain, run
 from farina.records import Indices
@@ -14,10 +16,8 @@ from farina.search.input_treatment import InputTreatment, treat_inputs
 from farina.search.learners import shuffled
 from farina.search.normalization import ScaledRows
 from farina.study import Splitting, Training
-from farina.tables.folds import Split, random_hold_out
 from farina.tables.samples import Samples
 from farina.tables.scaling import Method, fit_scale
-from farina.tables.splitting import OuterSplit, row_count
 
 USUAL_VALIDATION_SHARE = 0.2
 MOST_VALIDATION_SHARE = 0.9
@@ -50,6 +50,11 @@ def with_validation(samples: Samples, rows: Indices, share: float, seed: int) ->
     """The validation rows are the result's `test`."""
     if share == 0:
         return Split(train=rows, test=rows[:0])
+    samples = divisible(samples, rows)
+    if samples.order is not None:
+        latest = latest_hold_out(samples, rows, share * len(rows), samples.order)
+        if len(latest.train) > 1:
+            return latest
     return random_hold_out(samples, rows, share * len(rows), seed)
 
 

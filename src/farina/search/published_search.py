@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farina.errors import FarinaError
+from farina.experiment.splitting import OuterSplit
 from farina.models.domain import fit_domain
 from farina.models.published import PublishedNetwork
 from farina.models.steps import Chain, Dense, run
@@ -14,7 +15,6 @@ from farina.search.strategy import Choice, Search, TrainingSet, Trial
 from farina.tables.names import resolve
 from farina.tables.samples import Samples
 from farina.tables.scaling import Scale, fit_scale
-from farina.tables.splitting import OuterSplit
 
 
 def _positions(wanted: list[str], names: list[str], what: str) -> list[int]:
@@ -36,7 +36,7 @@ class PublishedSearch(Search):
             columns=columns, fill=means[columns], offset=np.zeros(len(columns)), divisor=np.ones(len(columns))
         )
         return SplitNormalization(
-            domain=fit_domain(samples.encoding, samples.given[split.train]),
+            domain=fit_domain(samples.encoding, samples.given[split.train], samples.groups[split.train]),
             final=ScaledRows(train=split.train, validation=np.arange(0), method="as published", scale=scale),
         )
 

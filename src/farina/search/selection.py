@@ -1,17 +1,19 @@
 """From a search's choice to a whole model, with its intervals and its domain."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from farina.experiment.splitting import OuterSplit
 from farina.models.intervals import Margin, fit_margin
 from farina.models.loading import load_published
 from farina.models.model import Model
 from farina.models.nesting import find_nestings
 from farina.models.steps import Chain
 from farina.parallel import Watcher, in_parallel, step_of, unwatched
-from farina.records import Floats, Record
+from farina.records import Floats, Indices, Record
 from farina.search.blend_search import BlendSearch
 from farina.search.history import BlendHistory, Contender, Evolved, History
 from farina.search.normalization import Normalization
@@ -21,7 +23,6 @@ from farina.search.sweep_search import SweepSearch
 from farina.study import Study
 from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
-from farina.tables.splitting import OuterSplit
 from farina.tables.writing import Result, ResultTable
 
 
@@ -44,6 +45,8 @@ class Selection(Record):
     refits: list[Chain] = []
     """Of a hold-out model, on parts of its training rows, to show how stable its sensitivities are."""
     history: History
+    rmse_at_new_settings: dict[str, float] = {}
+    """By output, from the inner folds, where the outer ones hold out new groups at known settings."""
 
     @property
     def is_blend(self) -> bool:
@@ -80,28 +83,58 @@ def search_of(study: Study, folder: Path = Path()) -> Search:
 
 
 def normalize(search: Search, samples: Samples, splits: Sequence[OuterSplit]) -> Normalization:
-    per_split = [search.normalize(samples, split) for split in splits]
+    per_split = [search.normalize(split.screening.applied_to(samples), split) for split in splits]
     return Normalization(features=samples.encoding.feature_names, per_split=per_split)
 
 
 def training_sets(samples: Samples, splits: Sequence[OuterSplit], normalization: Normalization) -> list[TrainingSet]:
-    return [TrainingSet(samples, *pair) for pair in zip(splits, normalization.per_split, strict=True)]
+    pairs = zip(splits, normalization.per_split, strict=True)
+    return [TrainingSet(split.screening.applied_to(samples), split, normalized) for split, normalized in pairs]
 
 
-def _margins(training: TrainingSet, predictions: Floats, level: float) -> list[Margin | None]:
-    samples = training.samples
-    rows = training.split.train
-    settings = identical_rows(samples.given[rows])
-    margins: list[Margin | None] = []
-    for k, output in enumerate(samples.outputs):
-        if output.levels:
-            margins.append(None)
-            continue
-        measured = samples.measured[rows, k]
-        predicted = output.bounded(predictions[:, samples.places[k].start])
+@dataclass(frozen=True)
+class _Residuals:
+    """One output's measurements and out-of-fold predictions, in the training rows that have both."""
+
+    rows: Indices
+    measured: Floats
+    predicted: Floats
+
+    @staticmethod
+    def of(training: TrainingSet, output: int, predictions: Floats) -> "_Residuals":
+        samples = training.samples
+        rows = training.split.train
+        measured = samples.measured[rows, output]
+        predicted = samples.outputs[output].bounded(predictions[:, samples.places[output].start])
         known = ~np.isnan(measured + predicted)
-        margins.append(fit_margin(measured[known], predicted[known], settings[known], level))
-    return margins
+        return _Residuals(rows[known], measured[known], predicted[known])
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(np.mean(np.square(self.predicted - self.measured))))
+
+    def margin(self, samples: Samples, level: float) -> Margin:
+        settings = identical_rows(samples.given[self.rows])
+        return fit_margin(self.measured, self.predicted, settings, level, groups=samples.groups[self.rows])
+
+
+def _margin(training: TrainingSet, choice: Choice, output: int, level: float) -> Margin | None:
+    """Where settings recur in other groups, it must hold for a new group and for a new setting."""
+    samples = training.samples
+    if samples.outputs[output].levels:
+        return None
+    residuals = _Residuals.of(training, output, choice.predictions)
+    margins = [residuals.margin(samples, level)]
+    if choice.at_new_settings is not None:
+        margins.append(_Residuals.of(training, output, choice.at_new_settings).margin(samples, level))
+    return max(margins, key=lambda margin: margin.at(residuals.predicted).mean())
+
+
+def _errors_at_new_settings(training: TrainingSet, choice: Choice) -> dict[str, float]:
+    if choice.at_new_settings is None:
+        return {}
+    numeric = [(k, output) for k, output in enumerate(training.samples.outputs) if not output.levels]
+    return {output.name: _Residuals.of(training, k, choice.at_new_settings).rmse for k, output in numeric}
 
 
 def _completed(choice: Choice, training: TrainingSet, study: Study) -> Selection:
@@ -111,12 +144,18 @@ def _completed(choice: Choice, training: TrainingSet, study: Study) -> Selection
         encoding=samples.encoding,
         outputs=samples.outputs,
         level=study.interval,
-        margins=_margins(training, choice.predictions, study.interval),
+        margins=[_margin(training, choice, k, study.interval) for k in range(len(samples.outputs))],
         nestings=find_nestings(samples.outputs, samples.measured[training.split.train]),
         domain=training.normalization.domain,
         steps=choice.steps,
     )
-    return Selection(model=model, rivals=choice.rivals, refits=choice.refits, history=choice.history)
+    return Selection(
+        model=model,
+        rivals=choice.rivals,
+        refits=choice.refits,
+        history=choice.history,
+        rmse_at_new_settings=_errors_at_new_settings(training, choice),
+    )
 
 
 def evolve_networks(

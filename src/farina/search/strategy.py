@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from farina.experiment.folds import LEAST_INNER_GROUPS, Split, inner_folds
+from farina.experiment.splitting import OuterSplit
 from farina.models.steps import Chain, run_in_blocks
 from farina.parallel import Watcher, unwatched
 from farina.records import Floats, Matrix, Record
 from farina.search.history import Contender, Evolved, History, SweptRecipe
 from farina.search.normalization import ScaledRows, SplitNormalization
-from farina.tables.folds import Split, inner_folds
 from farina.tables.samples import Samples
-from farina.tables.splitting import OuterSplit
 
 REFITS = 3  # of a hold-out model, to show the spread of its sensitivities
 
@@ -34,6 +34,13 @@ class TrainingSet:
 
     def inner_folds(self) -> list[Split]:
         return inner_folds(self.samples, self.split.train, self.split.seed)
+
+    def setting_folds(self) -> list[Split]:
+        """Folds that hold out new settings, where the usual ones hold out new groups at known settings; else none."""
+        by_setting = self.samples.by_setting()
+        if self.samples.settings is None or by_setting.count_groups(self.split.train) < LEAST_INNER_GROUPS:
+            return []
+        return inner_folds(by_setting, self.split.train, self.split.seed)
 
     def out_of_fold(self, folds: Sequence[Split], models: Sequence[Chain], width: int) -> Floats:
         """A line for each training row, from the model that did not see it; NaN where there is none."""
@@ -86,6 +93,8 @@ class Choice:
     predictions: Floats
     """Out of fold, for the training rows."""
     history: History
+    at_new_settings: Floats | None = None
+    """The same on the `setting_folds`, if there are any."""
     refits: list[Chain] = field(default_factory=list)
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from farina.engine.tasks import Recipe, Task
 from farina.errors import FarinaError
+from farina.experiment.folds import Split
+from farina.experiment.splitting import OuterSplit
 from farina.models.domain import fit_domain
 from farina.models.steps import Chain
 from farina.parallel import Watcher, unwatched
@@ -24,9 +26,7 @@ from farina.search.normalization import ScaledRows, SplitNormalization
 from farina.search.strategy import REFITS, WHOLE, Choice, Search, Shard, TrainingSet, Trial
 from farina.search.sweep import grid_recipes, sweep_recipes, try_recipes
 from farina.study import InitialWeights, Study, Sweep, Training
-from farina.tables.folds import Split
 from farina.tables.samples import Samples
-from farina.tables.splitting import OuterSplit
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class SweepSearch(Search):
 
     def normalize(self, samples: Samples, split: OuterSplit) -> SplitNormalization:
         return SplitNormalization(
-            domain=fit_domain(samples.encoding, samples.given[split.train]),
+            domain=fit_domain(samples.encoding, samples.given[split.train], samples.groups[split.train]),
             final=self._scaled(samples, split, split, validates=not self._ends_on_all_rows),
             tuning=self._scaled(samples, split, split, validates=True),
         )
@@ -156,6 +156,10 @@ class SweepSearch(Search):
         )
         return winners, history
 
+    def _refits(self, training: TrainingSet, recipe: Recipe, folds: list[Split], threads: int) -> list[Chain]:
+        row_sets = [self._scaled(training.samples, training.split, fold, not self._ends_on_all_rows) for fold in folds]
+        return best_restarts([self._data(training, rows) for rows in row_sets], recipe, self.sweep.restarts, threads)
+
     def choose(self, training: TrainingSet, trials: list[Trial], evolved: Evolved | None, threads: int) -> Choice:
         samples = training.samples
         swept = [trial.outcome for trial in trials if isinstance(trial.outcome, SweptRecipe)]
@@ -166,12 +170,15 @@ class SweepSearch(Search):
         folds = training.inner_folds()
         if all(output.levels for output in samples.outputs):  # classes have no intervals
             folds = folds[:REFITS]
-        row_sets = [self._scaled(samples, training.split, fold, not self._ends_on_all_rows) for fold in folds]
+        refits = self._refits(training, best.score.recipe, folds, threads)
+        steps = best.steps
         if self._ends_on_all_rows:
-            row_sets.append(training.normalization.final)
-        datasets = [self._data(training, rows) for rows in row_sets]
-        refits = best_restarts(datasets, best.score.recipe, self.sweep.restarts, threads)
-        steps = refits.pop() if self._ends_on_all_rows else best.steps
+            data = self._data(training, training.normalization.final)
+            (steps,) = best_restarts([data], best.score.recipe, self.sweep.restarts, threads)
+        at_new_settings = None
+        if setting_folds := training.setting_folds():
+            networks = self._refits(training, best.score.recipe, setting_folds, threads)
+            at_new_settings = training.out_of_fold(setting_folds, networks, samples.y.shape[1])
 
         rivals = {Contender.NETWORK: steps}
         if len(winners) > 1:
@@ -180,6 +187,7 @@ class SweepSearch(Search):
             steps=steps,
             rivals=rivals,
             predictions=training.out_of_fold(folds, refits, samples.y.shape[1]),
+            at_new_settings=at_new_settings,
             history=history,
             refits=refits if self.study.split.test else [],
         )

@@ -1,28 +1,44 @@
 """Two learners from scikit-learn that are compared with, and never join a blend."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
+from farina.experiment.folds import inner_folds
 from farina.models.steps import run
 from farina.records import Floats
 from farina.search.learners import Learner, Lesson, Predictor, Prepared
-from farina.tables.folds import random_folds
 
 MAX_COMPONENTS = 20
 PLS_FOLDS = 4
+PROBED_ROWS = 500
 TREES = 100
+
+# In an orthogonal design a few components explain all that a line can. PLS then stops, which is right, and warns.
+warnings.filterwarnings("ignore", "y residual is constant", UserWarning, "sklearn.cross_decomposition")
+
+
+def _most_components(x: Floats, y: Floats) -> int:
+    """PLS is done after one for each distinct singular value that bears on `y`, and would then divide 0 by 0.
+
+    An orthogonal design has a single one.
+    """
+    rows = slice(None) if x.shape[1] <= MAX_COMPONENTS else slice(PROBED_ROWS)
+    left, singular, _ = np.linalg.svd(x[rows] - x[rows].mean(axis=0), full_matrices=False)
+    relative = singular / max(singular.max(initial=0), 1e-300)
+    bears = (relative > 1e-10) & (np.abs(left.T @ y[rows, 0]) > 1e-10)
+    return min(MAX_COMPONENTS, len(np.unique(np.log(relative[bears]).round(6))))
 
 
 def _fit_pls(data: Prepared) -> Any:
-    """None if neither the inputs nor the output vary."""
+    """None if the inputs have nothing to say of the output."""
     from sklearn.cross_decomposition import PLSRegression
 
-    sample = data.x[:500]
-    count = min(MAX_COMPONENTS, int(np.linalg.matrix_rank(sample - sample.mean(axis=0))))
-    if count == 0 or np.ptp(data.y) == 0:
+    count = _most_components(data.x, data.y)
+    if count == 0:
         return None
     with np.errstate(invalid="ignore"):  # its unused y scores are 0/0 once nothing is left to explain
         return PLSRegression(count, scale=False).fit(data.x, data.y)
@@ -58,7 +74,7 @@ class PartialLeastSquares(Learner):
     def _best_count(self, lesson: Lesson) -> int:
         samples = lesson.samples
         squares = np.zeros(MAX_COMPONENTS)
-        for fold in random_folds(samples, samples.with_output(lesson.output, lesson.rows), PLS_FOLDS, lesson.seed):
+        for fold in inner_folds(samples, samples.with_output(lesson.output, lesson.rows), lesson.seed, PLS_FOLDS):
             inner = Lesson(samples, lesson.output, fold.train, lesson.seed)
             predicted = _by_components(inner.prepared(self.inputs), samples.x[fold.test])
             squares += np.square(predicted - samples.measured[fold.test, lesson.output, None]).sum(axis=0)

@@ -9,7 +9,6 @@ import pandas as pd
 from farina.errors import listing
 from farina.tables.columns import Cells
 from farina.tables.reading import Sheet
-from farina.tables.roles import choose_inputs
 from farina.tables.writing import write_csv
 
 _BLOCK_ROWS = 10_000
@@ -36,7 +35,7 @@ def _printable(column: pd.Series) -> list[Any]:
     return values
 
 
-def describe_sheet(sheet: Sheet, labelled: list[str], outputs: list[str], inputs: list[str]) -> list[str]:
+def describe_sheet(sheet: Sheet, labelled: list[str]) -> list[str]:
     """The lines that `farina check` prints.
 
     Parameters
@@ -45,17 +44,12 @@ def describe_sheet(sheet: Sheet, labelled: list[str], outputs: list[str], inputs
         The table as read.
     labelled
         Columns to take as categories, whatever they hold.
-    outputs, inputs
-        The columns that the user named. With outputs alone, the lines also say which columns would not be inputs.
     """
     lines = [f"{sheet.source}: {len(sheet.file_rows):,} rows and {len(sheet.columns):,} columns.", *sheet.notes]
     for name, cells in sheet.columns.items():
         is_category = cells.kind == "category" or name in labelled
         facts = _category_facts(cells) if is_category else _value_facts(cells)
         lines.append(f"  {name}: {'; '.join(facts)}")
-    if outputs and not inputs:
-        _, skipped = choose_inputs(sheet, outputs, [], labelled)
-        lines += [f"'{name}' would not be an input: it is {reason}." for name, reason in skipped.items()]
     return lines
 
 

@@ -19,18 +19,3 @@ def identical_rows(values: Floats) -> Indices:
     first[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts) - 1]
     numbers: Indices = np.cumsum(first == np.arange(len(values))) - 1
     return numbers.take(first)
-
-
-def joined_groups(values: Floats, labels: Floats | None) -> Indices:
-    """Rows are one group if they are linked by identical inputs or by a shared label."""
-    groups = same = identical_rows(values)
-    if labels is None:
-        return groups
-    while True:
-        before = groups
-        for link in (identical_rows(labels[:, None]), same):
-            least = np.full(link.max() + 1, len(link))
-            np.minimum.at(least, link, groups)
-            groups = least[link]
-        if np.array_equal(groups, before):
-            return np.unique(groups, return_inverse=True)[1]

@@ -7,7 +7,7 @@ import numpy as np
 from farina.errors import FarinaError
 from farina.records import Record
 from farina.study import Interpolation
-from farina.tables.grouping import identical_rows, joined_groups
+from farina.tables.grouping import identical_rows
 from farina.tables.samples import Column, Encoding, Interpolator, Samples, Table
 from farina.tables.writing import Result
 
@@ -20,9 +20,10 @@ class RowCounts(Record):
     """What became of the table's rows."""
 
     read: int
-    without_output: int
-    without_inputs: int
-    imputed: int
+    excluded: int = 0
+    without_output: int = 0
+    without_inputs: int = 0
+    imputed: int = 0
 
 
 class Problem(Result):
@@ -34,6 +35,8 @@ class Problem(Result):
     encoding: Encoding
     outputs: list[Column]
     group: str | None = None
+    integers: list[str] = []
+    """The inputs that the study declares to be whole numbers."""
     interpolation: Interpolation | None = None
     counts: RowCounts
     reading_notes: list[str] = []
@@ -41,15 +44,20 @@ class Problem(Result):
 
     @cached_property
     def samples(self) -> Samples:
-        labels = self.table[self.group] if self.group else None
+        """Grouped only where rows have identical inputs; `experiment` finds what else belongs together."""
         return Samples(
             encoding=self.encoding,
             outputs=self.outputs,
             given=self.table.matrix(self.encoding.given),
             measured=self.table.matrix(self.outputs),
-            groups=joined_groups(self.table.matrix(self.encoding.inputs), labels),
+            groups=identical_rows(self.table.matrix(self.encoding.inputs)),
             interpolator=self._interpolator(self.interpolation) if self.interpolation else None,
         )
+
+    def with_table(self, table: Table, outputs: list[Column]) -> "Problem":
+        """Built anew, because a copy would keep the cached samples."""
+        fields = {name: getattr(self, name) for name in Problem.model_fields}
+        return Problem.model_validate(fields | {"table": table, "outputs": outputs})
 
     def _interpolator(self, settings: Interpolation) -> Interpolator:
         time = self.table.column(settings.along)
@@ -71,5 +79,5 @@ def check_enough_rows(samples: Samples) -> None:
         if len(rows) < MIN_ROWS or settings < MIN_SETTINGS:
             raise FarinaError(
                 f"too few rows. '{output.name}' is measured in {len(rows)} samples, at {settings} distinct"
-                f" settings or groups; a model that can be checked needs at least {MIN_ROWS} rows at {MIN_SETTINGS}."
+                f" settings; a model that can be checked needs at least {MIN_ROWS} rows at {MIN_SETTINGS}."
             )

@@ -1,6 +1,6 @@
 """A validated table in numbers, and its encoding for models. NumPy only, since every job loads it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -106,6 +106,16 @@ class Table(Record):
     values: PackedMatrix
     rows: Positions
     """Each row's number among the file's data rows, from 1."""
+    file_rows: Positions
+    """Each row's number as a spreadsheet shows it."""
+
+    @staticmethod
+    def of(columns: list[Column], values: Floats, file_rows: Indices | None = None) -> "Table":
+        rows = np.arange(1, len(values) + 1)
+        return Table(columns=columns, values=values, rows=rows, file_rows=rows if file_rows is None else file_rows)
+
+    def with_values(self, values: Floats, columns: list[Column] | None = None) -> "Table":
+        return Table(columns=columns or self.columns, values=values, rows=self.rows, file_rows=self.file_rows)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -139,7 +149,9 @@ class Table(Record):
     def take(self, rows: Mask) -> "Table":
         if rows.all():
             return self
-        return Table(columns=self.columns, values=self.values[rows], rows=self.rows[rows])
+        return Table(
+            columns=self.columns, values=self.values[rows], rows=self.rows[rows], file_rows=self.file_rows[rows]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,6 +191,23 @@ class Samples:
     groups: Indices
     """Rows with one number never straddle a split."""
     interpolator: Interpolator | None = None
+    settings: Indices | None = None
+    """Each row's setting, where settings recur in other groups."""
+    order: Floats | None = None
+    """Each row's time, where later rows are to be predicted from earlier ones."""
+
+    def with_outputs(self, outputs: list[Column], measured: Floats) -> "Samples":
+        """The features are shared, not computed again."""
+        changed = replace(self, outputs=outputs, measured=measured)
+        vars(changed)["x"] = self.x
+        return changed
+
+    def in_order(self, order: Floats | None) -> "Samples":
+        return replace(self, order=order)
+
+    def by_setting(self) -> "Samples":
+        """Grouped by setting, so that what is held out is a new setting and not a new group."""
+        return self if self.settings is None else replace(self, groups=self.settings, settings=None, order=None)
 
     @cached_property
     def x(self) -> Floats:

@@ -9,6 +9,7 @@ from farina.errors import FarinaError
 from farina.records import Floats
 from farina.study import ColumnRules, Study
 from farina.tables import deriving
+from farina.tables.group_labels import group_labels, group_numbers
 from farina.tables.names import find_name, resolve
 from farina.tables.reading import Sheet
 
@@ -22,11 +23,16 @@ class ReadColumns:
     """A message for each cell that cannot be understood."""
 
 
+def _categorical(labels: list[str]) -> pd.Categorical:
+    return pd.Categorical(np.array([label or None for label in labels], object))
+
+
 class StudyColumns:
     def __init__(self, study: Study, sheet: Sheet) -> None:
         self.sheet = sheet
         self.names = list(sheet.columns)
         self.formulas = study.derived
+        self._group = study.group
         self._sources: dict[str, list[str]] = {}
         for name, formula in study.derived.items():
             if find_name(name, self.names):
@@ -72,7 +78,21 @@ class StudyColumns:
                 self._read_numbers(name, found)
                 numeric.append(self.sheet.columns[name])
         found.faults[:0] = self.sheet.problems(numeric)
+        if self._group:
+            group = self.find(self._group)
+            if group in identifiers and group not in self.formulas:
+                self._complete_group(group, found)
         return found
+
+    def _complete_group(self, name: str, found: ReadColumns) -> None:
+        values = found.values[name]
+        if isinstance(values, pd.Categorical):
+            written = self.sheet.columns[name].labels(self.rules(name).levels)
+            labels, remarks = group_labels(written.texts)
+            found.values[name] = _categorical(labels)
+        else:
+            found.values[name], remarks = group_numbers(values)
+        found.notes += [f"In '{name}', {remark}." for remark in remarks]
 
     def _holds_labels(self, name: str, is_identifier: bool) -> bool:
         if declared := self.rules(name).type:
@@ -83,7 +103,7 @@ class StudyColumns:
     def _read_labels(self, name: str, found: ReadColumns) -> None:
         cells = self.sheet.columns[name]
         labels, remarks = cells.labels(self.rules(name).levels)
-        found.values[name] = pd.Categorical(np.array([label or None for label in labels], object))
+        found.values[name] = _categorical(labels)
         found.units[name] = self.rules(name).unit or cells.unit
         found.notes += [f"In '{name}', {remark}." for remark in remarks]
 

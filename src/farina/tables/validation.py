@@ -1,7 +1,7 @@
 """From a sheet and a study to validated problems. Every bad cell is reported at once."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from farina.errors import SHOWN, FarinaError, all_problems, listing
+from farina.records import Indices
 from farina.study import Repeat, Study
 from farina.tables import limits
 from farina.tables.names import file_name
@@ -34,7 +35,7 @@ def _in_numbers(frame: pd.DataFrame, units: dict[str, str], known: StudyColumns)
             values[:, k] = cells
         rules = known.rules(name)
         columns.append(Column(name=name, unit=units[name], levels=levels, low=rules.min, high=rules.max))
-    return Table(columns=columns, values=values, rows=np.arange(1, len(frame) + 1))
+    return Table.of(columns, values, known.sheet.file_rows)
 
 
 def _without_unused_levels(table: Table) -> Table:
@@ -48,7 +49,7 @@ def _without_unused_levels(table: Table) -> Table:
             present, codes = np.unique(values[filled, k], return_inverse=True)
             values[filled, k] = codes
             columns[k] = column.model_copy(update={"levels": [column.levels[int(code)] for code in present]})
-    return Table(columns=columns, values=values, rows=table.rows)
+    return table.with_values(values, columns)
 
 
 def _usable_rows(table: Table, inputs: list[str], outputs: list[str], drops_gaps: bool) -> tuple[Table, RowCounts]:
@@ -96,6 +97,7 @@ class _Validator:
                 f"{listing(leaked)} cannot be both an output and an input, or part of an input's formula."
             )
         table, counts = _usable_rows(table, inputs, outputs, self.study.missing_inputs == "drop")
+        excluded = len(set(self.study.exclude_rows))
         if not len(table.rows):
             raise FarinaError(f"too few rows: none has both inputs and a measured {listing(outputs)}.")
         self._check_labels(table)
@@ -106,7 +108,8 @@ class _Validator:
             outputs=[table.column(output) for output in outputs],
             group=self.study.group,
             interpolation=self.study.interpolate,
-            counts=counts,
+            integers=[name for name in self.known.with_sources(inputs) if self.known.rules(name).type == "integer"],
+            counts=counts.model_copy(update={"excluded": excluded}),
             reading_notes=self.reading_notes,
         )
         _check_columns(table, problem.encoding.inputs + problem.outputs)
@@ -125,9 +128,9 @@ class _Validator:
 
     def _check_labels(self, table: Table) -> None:
         blanks = [
-            self.known.sheet.describe(row - 1, column, "this cell is empty, but every row needs one. Fill it in.")
+            f"row {row}, column '{column}': this cell is empty, but every row needs one. Fill it in."
             for column in self.study.labelling_columns
-            for row in table.rows[np.isnan(table[column])]
+            for row in table.file_rows[np.isnan(table[column])]
         ]
         if blanks:
             raise FarinaError("\n  ".join(blanks[:SHOWN]))
@@ -164,6 +167,20 @@ def _identifiers(study: Study, known: StudyColumns) -> set[str]:
     return labelling - set(known.with_sources([*study.inputs, *study.outputs]))
 
 
+def _without_rows(sheet: Sheet, excluded: list[int]) -> tuple[Sheet, Indices]:
+    """The sheet without the excluded rows, whatever they hold; and the others' numbers among all data rows."""
+    if unknown := sorted(set(excluded) - set(sheet.file_rows.tolist())):
+        raise FarinaError(
+            f"exclude_rows: row(s) {listing(unknown)} hold no data. The data are in rows {sheet.file_rows[0]} to"
+            f" {sheet.file_rows[-1]}, counted as a spreadsheet does."
+        )
+    kept = ~np.isin(sheet.file_rows, excluded)
+    if excluded:
+        columns = {name: replace(cells, raw=cells.raw[kept]) for name, cells in sheet.columns.items()}
+        sheet = replace(sheet, columns=columns, file_rows=sheet.file_rows[kept])
+    return sheet, np.flatnonzero(kept) + 1
+
+
 def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
     """Check a table against a study.
 
@@ -179,12 +196,13 @@ def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
     The whole study under '', followed by the parts of a repeated study under their folders' names.
     """
     try:
+        sheet, rows = _without_rows(sheet, study.exclude_rows)
         known = StudyColumns(study, sheet)
         read = known.read(study.used_columns, _identifiers(study, known))
         frame = pd.DataFrame(read.values, copy=False)
         faults = read.faults + breaches(table_schema(frame, known.rules), frame, sheet)
         if not faults:
-            table = _in_numbers(frame, read.units, known)
+            table = _in_numbers(frame, read.units, known).model_copy(update={"rows": rows})
             validator = _Validator(study, known, sheet.notes + read.notes)
             problems = {"": validator.problem(table, study.inputs)}
             if study.repeat:

@@ -23,6 +23,10 @@ _CHOSEN_COLOR = COLORS[5]
 _STAR: dict[str, Any] = {"marker": "*", "linestyle": "", "markersize": 10, "color": _CHOSEN_COLOR}
 
 
+def mark_chosen(panel: Any, point: Floats) -> None:
+    panel.plot(*point, **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False)
+
+
 def contours(model: Model, given: Floats, optimum: Optimum, pair: list[int]) -> Figure:
     """`pair` holds the places of two numeric inputs, and `given` their measured values."""
     (center,) = optimum.setting.given
@@ -34,11 +38,11 @@ def contours(model: Model, given: Floats, optimum: Optimum, pair: list[int]) -> 
     xlabel, ylabel = (wrapped(model.encoding.given[k].label, 26) for k in pair)
     figure, axes = panels(len(optimum.goals.outputs))
     for panel, output in zip(axes, optimum.goals.outputs, strict=False):
-        surface = values[:, model.outputs.index(output)].reshape(x.shape)
+        surface = values[:, optimum.setting.place(output)].reshape(x.shape)
         figure.colorbar(panel.contourf(x, y, surface, 8), ticks=MaxNLocator(5))
         if outside.max() > PALE_FROM:
             panel.contourf(x, y, outside, [PALE_FROM, np.inf], colors="white", alpha=0.6)
-        panel.plot(*center[pair], **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False)
+        mark_chosen(panel, center[pair])
         panel.set(xlabel=xlabel, ylabel=ylabel, title=wrapped(output.label, 26))
     return figure
 

@@ -65,6 +65,7 @@ def response_curves(ranked: Sensitivity) -> Figure:
             curve = ranked.about_mean.curves[k].responses[:, place]
             style = _LINE_STYLES[turn % len(_LINE_STYLES)]
             handles += panel.plot(np.linspace(-1, 1, len(curve)), curve, color=COLORS[turn], linestyle=style)
-        panel.set(xlabel="input, in SD from its mean", title=wrapped(output.label), xticks=[-1, 0, 1])
+        panel.set(xlabel="input", title=wrapped(output.label))
+        panel.set_xticks([-1, 1], ["low", "high"])
     legend_below(figure, handles, [ranked.inputs[k].name for k in inputs])
     return figure

@@ -3,7 +3,9 @@
 from functools import partial
 
 from farina.analysis.statistics import Description
-from farina.report.document import Blocks, Figure, Folded, Points, TableColumn, Text, table
+from farina.experiment.structure import Experiment
+from farina.report.document import Blocks, Figure, Folded, Points, TableColumn, Text, TextTable, table
+from farina.report.experiment_notes import experiment_notes
 from farina.report.figures import data as figures
 from farina.report.numbers import setting
 from farina.report.results import PartResults
@@ -13,6 +15,21 @@ MOST_NOTES = 30
 MOST_UNFOLDED_COLUMNS = 30
 
 
+def _odd_cells(experiment: Experiment) -> TextTable:
+    return table(
+        "Odd cells. Rows are numbered as in the spreadsheet. A cell that is set aside is left out of every analysis.",
+        experiment.odd_cells,
+        [
+            TableColumn("Row", experiment.file_row, str),
+            TableColumn("Column", lambda cell: cell.column),
+            TableColumn("Value", lambda cell: cell.value, setting),
+            TableColumn("Expected", lambda cell: cell.expected, setting),
+            TableColumn("Looks like", lambda cell: cell.oddness.value),
+            TableColumn("Set aside", lambda cell: cell.set_aside),
+        ],
+    )
+
+
 def data(results: PartResults) -> Blocks:
     study = results.study
     description = results.get(Description)
@@ -20,6 +37,11 @@ def data(results: PartResults) -> Blocks:
     yield Text(f"{len(results.problem.table.rows):,} {rows} of {study.table}.")
     formulas = [f"{name} = {formula}" for name, formula in study.derived.items()]
     yield Points(table_notes(results.problem)[:MOST_NOTES] + formulas)
+    if found := experiment_notes(results.experiment):
+        yield Text("How the rows came about", "heading")
+        yield Points(found)
+    if results.experiment.odd_cells:
+        yield _odd_cells(results.experiment)
     summary = table(
         "The columns in use.",
         description.columns,

@@ -3,6 +3,7 @@
 from functools import partial
 
 from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
+from farina.report.experiment_notes import question
 from farina.report.figures import diagnostics as figures
 from farina.report.methods import validation_method
 from farina.report.numbers import p_value, percent
@@ -11,7 +12,6 @@ from farina.report.sections.scores import ERRORS, OUTPUT, Score
 from farina.report.verdicts import model_name
 from farina.search.evaluation import OutputEvaluation
 from farina.search.history import Contender
-from farina.tables.splitting import Splits
 
 MOST_UNFOLDED_OUTPUTS = 5
 MOST_UNFOLDED_CLASSES = 12
@@ -40,6 +40,9 @@ def _seen_and_unseen(evaluated: list[OutputEvaluation]) -> Block:
     scores = []
     for found in evaluated:
         scores.append(Score(found, Contender.SELECTED, found.selected, coverage=found.coverage))
+        if found.with_odd_cells:
+            metrics = found.with_odd_cells.models[Contender.SELECTED].metrics
+            scores.append(Score(found, Contender.SELECTED, metrics, "held-out, with odd cells"))
         seen = [sample for sample in found.in_sample if sample.model is Contender.SELECTED]
         scores += [Score(found, sample.model, sample.metrics, sample.rows) for sample in seen]
     caption = (
@@ -58,8 +61,8 @@ def _seen_and_unseen(evaluated: list[OutputEvaluation]) -> Block:
 
 def models(results: PartResults) -> Blocks:
     yield Text(
-        f"Every model is judged by {validation_method(results.get(Splits))}. The selected model is the one in"
-        " model.json; its figures cover the whole search that chose it."
+        f"Every model is judged {question(results.experiment)}, by {validation_method(results)}."
+        " The selected model is the one in model.json; its figures cover the whole search that chose it."
     )
     contests = [_contest(found, results.selection.is_blend) for found in results.evaluated]
     yield from contests[:MOST_UNFOLDED_OUTPUTS]

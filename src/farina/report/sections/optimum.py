@@ -9,9 +9,10 @@ from farina.analysis.optimum import Offer, Optimum
 from farina.analysis.process import ProcessAnalysis
 from farina.analysis.sensitivity import Sensitivity, varied_numbers
 from farina.records import Floats
+from farina.report.advice import recommendation
 from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, table
 from farina.report.figures import optimum as figures
-from farina.report.findings import recommendation
+from farina.report.figures.mixture import triangles
 from farina.report.numbers import fraction, joined, setting
 from farina.report.results import PartResults
 from farina.tables.samples import Column
@@ -46,6 +47,7 @@ class _Line:
     given: Floats | None = None
     outputs: Floats
     desirability: float | None = None
+    is_extrapolated: bool = False
 
     def input(self, place: int, column: Column) -> float | str | None:
         return None if self.given is None else column.show(self.given[place])
@@ -57,12 +59,17 @@ class _Line:
 def _lines_of(offer: Offer) -> list[_Line]:
     (given,) = offer.setting.given
     (predicted,) = offer.setting.decided
+    outside = bool(offer.setting.extrapolated[0])
     if offer.measured is not None:
         return [
             _Line(title=f"{offer.name}, as predicted", given=given, outputs=predicted),
             _Line(title="…as measured", outputs=offer.measured, desirability=offer.desirability),
         ]
-    lines = [_Line(title=offer.name, given=given, outputs=predicted, desirability=offer.desirability)]
+    lines = [
+        _Line(
+            title=offer.name, given=given, outputs=predicted, desirability=offer.desirability, is_extrapolated=outside
+        )
+    ]
     if offer.by_surface is not None:
         lines.append(_Line(title="…by the response surface", outputs=offer.by_surface))
     return lines
@@ -73,9 +80,10 @@ def _settings_table(caption: str, lines: list[_Line], optimum: Optimum) -> Block
     for place, column in enumerate(optimum.setting.inputs[:MOST_PRINTED_FACTORS]):
         columns.append(TableColumn(column.label, partial(_Line.input, place=place, column=column), setting))
     for output in optimum.goals.outputs:
-        place = optimum.setting.outputs.index(output)
+        place = optimum.setting.place(output)
         columns.append(TableColumn(output.label, partial(_Line.output, place=place), setting))
     columns.append(TableColumn("Desirability", lambda line: line.desirability, fraction))
+    columns.append(TableColumn("Extrapolated", lambda line: line.is_extrapolated or None))
     return table(caption, lines, columns)
 
 
@@ -84,23 +92,35 @@ def _choices(optimum: Optimum) -> Blocks:
     yield _settings_table("Settings to choose from, with the selected model's predictions.", lines, optimum)
     front = optimum.front
     if front is not None and len(front) > 1:
-        lines = [_Line(given=given, outputs=outputs) for given, outputs in zip(front.given, front.decided, strict=True)]
+        lines = [
+            _Line(given=front.given[k], outputs=front.decided[k], is_extrapolated=bool(front.extrapolated[k]))
+            for k in range(len(front))
+        ]
         caption = "The Pareto front: no goal can improve here unless another suffers."
         yield Folded(f"The Pareto front, {len(front)} settings", [_settings_table(caption, lines, optimum)])
 
 
-def _figures(results: PartResults, optimum: Optimum) -> Blocks:
-    samples = results.problem.samples
-    varied = varied_numbers(samples)
-    pair = [place for place in results.get(Sensitivity).ranking if place in varied][:2]
-    if len(pair) == 2:
-        caption = (
-            "Predictions over the two leading factors, with the others as at the starred setting. Pale areas are"
-            " extrapolation."
-        )
-        yield Figure(
-            "contours", caption, partial(figures.contours, results.selection.model, samples.given, optimum, pair)
-        )
+def _contours(results: PartResults, optimum: Optimum) -> Blocks:
+    given = results.problem.samples.given
+    model = results.selection.model
+    varied = varied_numbers(results.problem.samples)
+    leading = [place for place in results.get(Sensitivity).ranking if place in varied]
+    rest = "with the others as at the starred setting. Pale areas are extrapolation."
+    if mixture := results.experiment.mixture:
+        trio = sorted([place for place in leading if place in mixture.places][:3])
+        leading = [place for place in leading if place not in mixture.places]
+        if len(trio) == 3:
+            room = optimum.setting.given[0, trio].sum()
+            caption = (
+                f"Predictions over three components of the mixture, {rest} Each corner gives its component's amount."
+            )
+            yield Figure("mixture", caption, partial(triangles, model, given, optimum, trio, room))
+    if len(leading) >= 2:
+        caption = f"Predictions over the two leading factors, {rest}"
+        yield Figure("contours", caption, partial(figures.contours, model, given, optimum, leading[:2]))
+
+
+def _front_figures(optimum: Optimum) -> Blocks:
     front = optimum.front
     if front is None or len(front) < 2 or len(optimum.goals.each) < 2:
         return
@@ -145,6 +165,7 @@ def optimum(results: PartResults) -> Blocks:
         yield Text(f"The goals: {joined(list(map(_wish, found.goals.each)), 20)}.")
         yield Points(recommendation(results))
         yield from _choices(found)
-        yield from _figures(results, found)
+        yield from _contours(results, found)
+        yield from _front_figures(found)
     if process.confirmed:
         yield _confirmation(results, process.confirmed)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from farina.analysis.about_mean import typical_row
+from farina.experiment.splitting import Splits
 from farina.exports import CalculatorScript
 from farina.exports.code import equations as written_out
 from farina.exports.tracing import trace
@@ -12,7 +13,6 @@ from farina.report.figures.network import diagram
 from farina.report.methods import methods_paragraph
 from farina.report.results import PartResults
 from farina.report.sections.weights import weight_tables
-from farina.tables.splitting import Splits
 
 MAX_SCRIPT = 2_500_000  # characters
 
@@ -23,7 +23,7 @@ def calculator(results: PartResults) -> Blocks:
     if len(script) > MAX_SCRIPT:
         return
     columns = model.encoding.given
-    typical = typical_row(columns, results.problem.samples.given[results.get(Splits).final.train])
+    typical = typical_row(columns, results.experiment.sound_samples.given[results.get(Splits).final.train])
     fields = [
         InputField(column.label, value, {column.text(code): code for code in known or []})
         for column, value, known in zip(columns, typical, model.known_levels, strict=True)

@@ -70,7 +70,10 @@ def _figures(ranked: Sensitivity) -> Blocks:
         yield Figure("sensitivity", caption, partial(figures.effects_about_mean, ranked))
     has_numeric_output = any(not output.levels for output in ranked.outputs)
     if ranked.has_curves and has_numeric_output and figures.curve_inputs(ranked):
-        caption = "Predictions as one input moves and the others stay at their means."
+        caption = (
+            "Predictions as one input moves over its mean ± 1 SD, within its measured range,"
+            " and the others stay at their means."
+        )
         yield Figure("response_curves", caption, partial(figures.response_curves, ranked))
 
 
@@ -82,6 +85,8 @@ def sensitivity(results: PartResults) -> Blocks:
         " interactions (total), were the inputs independent. Permutation: the rise in held-out RMSE when an input is"
         " shuffled. Garson and Olden read the weights of the single network, and vary much between restarts."
     )
+    if results.experiment.mixture:
+        yield Text("As one component of the mixture moves, the others keep their proportions and make up the total.")
     if ranked.correlated:
         pairs = [f"{pair.input} (r {pair.r:.2f} with {pair.closest})" for pair in ranked.correlated]
         yield Text(

@@ -2,6 +2,7 @@
 
 from farina.metrics import RegressionMetrics
 from farina.report import findings
+from farina.report.advice import recommendation
 from farina.report.cautions import cautions
 from farina.report.document import Block, Blocks, Links, Points, TableColumn, Text, table
 from farina.report.numbers import fraction
@@ -11,6 +12,7 @@ from farina.report.verdicts import Verdict, best_regression, model_name, verdict
 from farina.search.history import Contender
 
 _WHICH_SETTING = "Which setting should I run?"
+_ASSUMED = "What was set aside or assumed?"
 _CAREFUL = "What should I be careful about?"
 _VERDICTS = {Verdict.BETTER: "better", Verdict.WORSE: "worse", Verdict.TIE: "within noise"}
 
@@ -22,8 +24,9 @@ def _answer(question: str, lines: list[str]) -> Blocks:
 
 
 def summary(results: PartResults) -> Blocks:
-    yield from _answer("How well is it predicted?", list(map(findings.accuracy, results.evaluated)))
-    yield from _answer(_WHICH_SETTING, findings.recommendation(results))
+    yield from _answer("How well is it predicted?", findings.accuracies(results))
+    yield from _answer(_ASSUMED, findings.assumptions(results))
+    yield from _answer(_WHICH_SETTING, recommendation(results))
     yield from _answer("Does a network beat regression?", findings.contests(results))
     yield from _answer("Which inputs matter?", findings.leading_inputs(results))
     yield from _answer(_CAREFUL, cautions(results))
@@ -65,7 +68,9 @@ def comparison_of_parts(parts: dict[str, PartResults]) -> Blocks:
         " all rows include rows that the model was trained on."
     )
     yield _parts_table(list(parts.values()))
-    advice = [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.recommendation(part)]
+    assumed = [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.assumptions(part)]
+    yield from _answer(_ASSUMED, assumed)
+    advice = [f"{part.problem.name}: {line}" for part in parts.values() for line in recommendation(part)]
     yield from _answer(_WHICH_SETTING, advice)
     yield from _answer(_CAREFUL, list(dict.fromkeys(line for part in parts.values() for line in cautions(part))))
     yield Text("Each part's own report", "heading")

@@ -4,7 +4,8 @@ from functools import partial
 
 from farina.analysis.process import ProcessAnalysis
 from farina.analysis.surface_statistics import StationaryPoint, SurfaceAnalysis
-from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, table
+from farina.report.experiment_notes import design_notes
 from farina.report.figures.diagnostics import Scatter, residual_panels
 from farina.report.numbers import equation, fraction, joined, number, p_value, setting
 from farina.report.results import PartResults
@@ -56,6 +57,8 @@ def _details(surface: SurfaceAnalysis) -> Blocks:
     actual = [(row.actual, factor) for row, factor in zip(surface.coefficients, factors, strict=True)]
     yield Text(f"Coded: {name} = {equation(coded, 4)}", "code")
     yield Text(f"Actual: {name} = {equation(actual, 7)}", "code")
+    if notes := design_notes(surface.confounding):
+        yield Points(notes)
     if surface.stationary:
         yield _stationary(surface.stationary)
     yield anova_table(

@@ -1,6 +1,7 @@
 """Dividing some rows into training and test rows. Rows of one group always stay on one side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
 
 MOST_DESIGN_LEVELS = 5
+MOST_LONE_ROWS = 0.1
+LEAST_INNER_GROUPS = 3
+FORWARD_FOLDS = 4
 
 
 class Split(Record):
@@ -29,8 +33,26 @@ def design_center(samples: Samples, rows: Indices) -> Mask:
     high = varied.max(axis=0)
     central = (np.abs(varied - (low + high) / 2) <= 0.05 * (high - low)).all(axis=1)
     pinned = np.isin(samples.groups[rows], samples.groups[rows][central])
+    if not np.array_equal(pinned, central) and samples.settings is not None:  # every batch has a center run
+        return none
     leaves_enough = pinned.mean() <= 0.45 and samples.count_groups(rows[~pinned]) >= 4
     return pinned if leaves_enough else none
+
+
+def lone_levels(samples: Samples, rows: Indices) -> Mask:
+    """Which of `rows` are in the only unit with some category, if those are few.
+
+    Without that unit the category would be unknown, and no model is asked about an unknown one.
+    """
+    groups = samples.groups[rows]
+    is_lone = np.zeros(len(rows), bool)
+    for column, values in zip(samples.encoding.given, samples.given.T, strict=True):
+        if column.levels:
+            pairs = np.unique(np.column_stack([values[rows], groups]), axis=0)
+            levels, units = np.unique(pairs[:, 0], return_counts=True)
+            is_lone |= np.isin(values[rows], levels[units == 1])
+    pinned: Mask = np.isin(groups, groups[is_lone])
+    return pinned if pinned.mean() <= MOST_LONE_ROWS else np.zeros(len(rows), bool)
 
 
 @dataclass(frozen=True)
@@ -57,7 +79,7 @@ def _strata(samples: Samples, rows: Indices) -> Indices:
 
 
 def _shuffled_groups(samples: Samples, rows: Indices, seed: int) -> _ShuffledGroups:
-    movable = rows[~design_center(samples, rows)]
+    movable = rows[~design_center(samples, rows) & ~lone_levels(samples, rows)]
     _, first_rows, group_of_row = np.unique(samples.groups[movable], return_index=True, return_inverse=True)
     order = np.random.default_rng([seed, len(first_rows)]).permutation(len(first_rows))
     strata = _strata(samples, movable[first_rows[order]])
@@ -69,7 +91,7 @@ def _leaving_out(rows: Indices, test: Indices) -> Split:
 
 
 def random_folds(samples: Samples, rows: Indices, count: int, seed: int) -> list[Split]:
-    """Stratified folds of nearly equal size. A design's center is always among the training rows."""
+    """Stratified folds of nearly equal size. A design's center and lone categories always train."""
     groups = _shuffled_groups(samples, rows, seed)
     sizes = groups.sizes
     fold_of_group = np.zeros(len(sizes), int)
@@ -116,9 +138,40 @@ def without_twins(samples: Samples, rows: Indices, test: Indices) -> Split:
     return Split(train=rows[~np.isin(samples.groups[rows], samples.groups[test])], test=test)
 
 
-def inner_folds(samples: Samples, rows: Indices, seed: int) -> list[Split]:
-    """The folds on which a search compares candidates and measures intervals, within its own training rows."""
-    groups = samples.count_groups(rows)
+def forward_folds(samples: Samples, rows: Indices, order: Floats, starts: Floats) -> list[Split]:
+    """Each period from one of `starts` to the next is predicted from the rows before it."""
+    edges = np.append(np.unique(starts[starts > order[rows].min()]), np.inf)
+    return [
+        without_twins(samples, rows[order[rows] < start], rows[(order[rows] >= start) & (order[rows] < end)])
+        for start, end in pairwise(edges)
+    ]
+
+
+def _inner_forward_folds(samples: Samples, rows: Indices, order: Floats, count: int) -> list[Split]:
+    """The first third only trains."""
+    positions = np.linspace(len(rows) / 3, len(rows), count, endpoint=False).astype(int)
+    folds = forward_folds(samples, rows, order, np.sort(order[rows])[positions])
+    return [fold for fold in folds if len(fold.train) >= LEAST_INNER_GROUPS]
+
+
+def _usual_count(groups: int) -> int:
     if groups <= 30:
-        return random_folds(samples, rows, 10, seed)
-    return random_folds(samples, rows, 5 if groups <= 3000 else 3, seed)
+        return 10
+    return 5 if groups <= 3000 else 3
+
+
+def divisible(samples: Samples, rows: Indices) -> Samples:
+    """Two groups cannot show which model carries over to a third, so their rows are divided by setting."""
+    if samples.count_groups(rows) >= LEAST_INNER_GROUPS:
+        return samples
+    return replace(samples, groups=identical_rows(samples.given))
+
+
+def inner_folds(samples: Samples, rows: Indices, seed: int, count: int | None = None) -> list[Split]:
+    """The folds on which a search compares candidates and measures intervals. They ask what the outer ones ask."""
+    if samples.order is not None and (
+        folds := _inner_forward_folds(samples, rows, samples.order, count or FORWARD_FOLDS)
+    ):
+        return folds
+    samples = divisible(samples, rows)
+    return random_folds(samples, rows, count or _usual_count(samples.count_groups(rows)), seed)

@@ -1,0 +1,95 @@
+"""What Farina makes of a table and some options, before anything is written or trained."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from farina.analysis.process import resolve_goals
+from farina.errors import FarinaError, listing
+from farina.experiment.role_findings import Roles
+from farina.experiment.roles import choose_roles
+from farina.experiment.splitting import split_rows
+from farina.experiment.structure import Experiment, experiment_of
+from farina.report.experiment_notes import experiment_notes
+from farina.report.role_notes import role_notes
+from farina.report.table_notes import row_notes
+from farina.study import Reading, Study
+from farina.study_file import explain
+from farina.tables.reading import Sheet, read_sheet
+from farina.tables.validation import validate
+
+
+@dataclass(frozen=True)
+class Preview:
+    settings: dict[str, Any]
+    """The options, with the roles that were found. They make the study."""
+    study: Study
+    roles: Roles
+    experiment: Experiment
+
+    @property
+    def notes(self) -> list[str]:
+        problem = self.experiment.problem
+        return [
+            *problem.reading_notes,
+            *row_notes(problem.counts),
+            f"Inputs: {listing([column.name for column in problem.encoding.inputs])}.",
+            *role_notes(self.roles),
+            *experiment_notes(self.experiment),
+        ]
+
+
+def _roles(sheet: Sheet, options: dict[str, Any]) -> Roles:
+    split = options.get("split", {})
+    labelling = [split.get("folds"), split.get("order_by"), options.get("response_surface", {}).get("block")]
+    return choose_roles(
+        sheet,
+        outputs=options["outputs"],
+        inputs=options.get("inputs"),
+        categories=options.get("categories", []),
+        group=options.get("group"),
+        reserved=[column for column in labelling if isinstance(column, str)],
+    )
+
+
+def _with_roles(options: dict[str, Any], roles: Roles) -> dict[str, Any]:
+    settings = {"inputs": roles.inputs, "outputs": options["outputs"]} | options
+    if roles.categories:
+        settings["categories"] = [*options.get("categories", []), *roles.categories]
+    if roles.group and "series" not in options:
+        settings["group"] = roles.group
+    if roles.block:
+        settings["response_surface"] = {"block": roles.block} | options.get("response_surface", {})
+    return settings
+
+
+def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
+    """Every finding and every check that needs no training. `options` are settings of a study, with its outputs."""
+    roles = _roles(sheet, options)
+    settings = _with_roles(options, roles)
+    try:
+        study = Study(table=sheet.source, **settings)
+    except ValidationError as error:
+        raise explain(error, Study, "The options") from None
+    experiment = experiment_of(validate(study, sheet)[""], study)
+    split_rows(experiment, study.split, seed=study.seed)
+    resolve_goals(experiment, study)
+    return Preview(settings, study, roles, experiment)
+
+
+def findings_in(sheet: Sheet, options: dict[str, Any]) -> list[str]:
+    """What `farina check` says beyond the reader's own notes. A table can be read well and still make no study."""
+    for name in options["outputs"]:
+        sheet.find(name)
+    try:
+        return [note for note in preview_sheet(sheet, options).notes if note not in sheet.notes]
+    except FarinaError as refusal:
+        return [f"'farina run' would stop here. {refusal}"]
+
+
+def preview(table: Path, options: dict[str, Any]) -> Preview:
+    """`preview_sheet`, of a file."""
+    reading = Reading(**{key: value for key, value in options.items() if key in Reading.model_fields})
+    return preview_sheet(read_sheet(table, reading), options)

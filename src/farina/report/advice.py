@@ -1,0 +1,99 @@
+"""Which setting to run, with everything that one should know before running it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from farina.analysis.optimum import Obstacles, Optimum
+from farina.analysis.process import ProcessAnalysis
+from farina.report.experiment_notes import whole_number_notes
+from farina.report.numbers import joined, number, setting, with_unit
+from farina.report.results import PartResults
+from farina.report.verdicts import is_uninformative
+from farina.search.evaluation import Evaluation
+
+MOST_NAMED_FACTORS = 20
+FEW_ROWS_OF_A_LEVEL = 3
+
+
+def optimum_of(results: PartResults) -> Optimum | None:
+    process = results.find(ProcessAnalysis)
+    return process.optimum if process else None
+
+
+def _where(optimum: Optimum) -> str:
+    chosen = optimum.setting
+    parts = []
+    for column, value in list(zip(chosen.inputs, chosen.given[0], strict=True))[:MOST_NAMED_FACTORS]:
+        unit = "" if column.name.endswith(")") else column.unit
+        parts.append(f"{column.name} = {setting(column.show(value))} {unit}".strip())
+    return ", ".join(parts)
+
+
+def _expected(optimum: Optimum) -> str:
+    parts = []
+    for output in optimum.goals.outputs:
+        (value,) = optimum.setting.of(output)
+        (lower,), (upper,) = optimum.setting.interval(output)
+        parts.append(f"{output.name} = {with_unit(value, output)} ({number(lower)} to {number(upper)})")
+    return "; ".join(parts)
+
+
+def _in_the_way(obstacles: Obstacles) -> list[str]:
+    reasons = []
+    for missed in obstacles.limits:
+        side = "below its min" if missed.predicted < missed.limit else "above its max"
+        reasons.append(f"'{missed.output.name}' is predicted at {missed.predicted:.4g}, {side} of {missed.limit:g}")
+    if obstacles.breaks_constraints:
+        reasons.append("the constraints cannot be met within the factors' bounds and steps")
+    if obstacles.leaves_data:
+        reasons.append("every allowed setting lies outside the measured data ('stay_near_data: false' permits that)")
+    return reasons
+
+
+def _before_running(results: PartResults, optimum: Optimum) -> Iterator[str]:
+    for wanted in optimum.missed_targets:
+        (nearest,) = optimum.setting.of(wanted.output)
+        yield (
+            f"The target of {wanted.goal.target:g} for {wanted.output.name} is not reached: the setting below gives"
+            f" {with_unit(nearest, wanted.output)}."
+        )
+    evaluation = results.get(Evaluation)
+    if weak := [output.name for output in optimum.goals.outputs if is_uninformative(evaluation.of(output))]:
+        yield f"Do not rely on this setting for {joined(weak)}: there the model is no better than the mean."
+
+
+def _thin_evidence(results: PartResults, optimum: Optimum) -> Iterator[str]:
+    chosen = optimum.setting
+    if chosen.extrapolated[0]:
+        yield "This setting is extrapolated: nothing was measured near it, and its intervals do not hold."
+    measured = results.experiment.sound_samples.given
+    for k, column in enumerate(chosen.inputs):
+        rows = np.count_nonzero(measured[:, k] == chosen.given[0, k])
+        if column.levels and rows <= FEW_ROWS_OF_A_LEVEL:
+            verb = "row has" if rows == 1 else "rows have"
+            level = column.text(chosen.given[0, k])
+            yield f"Only {rows} {verb} {column.name} = {level}, so the interval is wider there."
+    confounding = results.experiment.confounding
+    if confounding and confounding.unplaced_curvature:
+        yield (
+            f"The design cannot say which of {joined(confounding.unplaced_curvature)} curves, so any curvature may put"
+            " the true optimum elsewhere. Runs that move one factor at a time from the center would tell."
+        )
+
+
+def recommendation(results: PartResults) -> list[str]:
+    optimum = optimum_of(results)
+    if optimum is None:
+        return []
+    if optimum.obstacles:
+        reasons = joined(_in_the_way(optimum.obstacles))
+        advice = [f"No setting meets the limits. At the nearest miss ({_where(optimum)}), {reasons}."]
+    else:
+        advice = [
+            f"Run {_where(optimum)}.",
+            f"Expect {_expected(optimum)}. These {results.study.interval:.0%} intervals are optimistic at a searched"
+            " optimum; confirm it by a run.",
+        ]
+    thin = _thin_evidence(results, optimum)
+    return [*_before_running(results, optimum), *advice, *thin, *whole_number_notes(results.experiment)]
