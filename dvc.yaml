@@ -22,6 +22,10 @@ stages:
         study: flatbread.yaml
         table: data/raw/flatbread.csv
         also: Snakefile
+      flatbread_curves:
+        study: flatbread_curves.yaml
+        table: data/raw/flatbread.csv
+        also: Snakefile
       grain:
         study: grain.yaml
         table: data/raw/simulated/grain_simulated.csv
@@ -54,6 +58,10 @@ plots:
     x: measured
     y: predicted
 - results/flatbread/tables/predictions.csv:
+    template: scatter
+    x: measured
+    y: predicted
+- results/flatbread_curves/tables/predictions.csv:
     template: scatter
     x: measured
     y: predicted

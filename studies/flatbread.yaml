@@ -14,6 +14,9 @@ columns:
   density: {unit: kg/m³, min: 0}
   conductivity: {unit: W/(m·K), min: 0}
 
+# The paper holds out single rows of its baking curves, so this study does too. flatbread_curves.yaml holds out curves.
+detect: {series: false}
+
 # The paper adds rows by interpolating along time, before it splits. Done honestly, from training rows
 # only, the straight lines bridge the held-out times and raise the error there. To try it:
 # interpolate: {along: time, within: [cultivar, oven_temperature], step: 2}
