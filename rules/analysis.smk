@@ -15,7 +15,7 @@ rule describe_table:
     params:
         run=RUN,
     shell:
-        "{params.run} describe_table {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} describe_table {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule rank_inputs:
@@ -37,7 +37,7 @@ rule rank_inputs:
     params:
         run=RUN,
     shell:
-        "{params.run} rank_inputs {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} rank_inputs {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule resolve_goals:
@@ -58,7 +58,7 @@ rule resolve_goals:
     params:
         run=RUN,
     shell:
-        "{params.run} resolve_goals {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} resolve_goals {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule optimize_process:
@@ -80,4 +80,4 @@ rule optimize_process:
     params:
         run=RUN,
     shell:
-        "{params.run} optimize_process {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} optimize_process {threads} {wildcards.study:q} 2> {log:q}"

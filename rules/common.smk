@@ -3,23 +3,24 @@
 # Freshness follows content: Snakemake is told which outputs no longer match their receipts, and every other input is
 # `ancient`, so that modification times mean nothing. Every output is an `update`, so that a job that fails leaves the
 # earlier one in place.
-import shlex
 import sys
 
 from snakemake.settings.types import DeploymentMethod
 
-from farina.errors import FarinaError
-from farina.pipeline.workflow import Studies
+from farina.errors import FarinaError, describe_failure
+from farina.pipeline.startup import print_in_utf8
+from farina.pipeline.workflow import Studies, job_command
 
 
 def plainly(action, *arguments):
     try:
         return action(*arguments)
-    except FarinaError as error:
-        print(f"Error: {error}", file=sys.stderr)
+    except (FarinaError, OSError) as error:
+        print(describe_failure(error), file=sys.stderr)
         sys.exit(1)
 
 
+print_in_utf8()
 studies = plainly(Studies, config.get("study"))
 
 ENVIRONMENT = "../envs/farina.yaml"
@@ -27,9 +28,8 @@ CORES = workflow.resource_settings.cores or 1
 # Several studies keep the cores busier side by side than one after another.
 WIDE = CORES if len(studies.names) == 1 else max(1, CORES // 2)
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = f"PYTHONPATH={shlex.quote(studies.library_path())} python" if IN_CONDA else shlex.quote(sys.executable)
 # Followed by the name of a script in workflow/scripts/.
-RUN = f"{PYTHON} -m farina.pipeline"
+RUN = job_command(IN_CONDA)
 
 
 wildcard_constraints:
@@ -39,6 +39,10 @@ wildcard_constraints:
 
 onstart:
     plainly(studies.lock)
+
+
+onerror:
+    plainly(studies.project.require_free_space)
 
 
 def by_content(paths):

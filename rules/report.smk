@@ -16,7 +16,7 @@ rule export_model:
     params:
         run=RUN,
     shell:
-        "{params.run} export_model {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} export_model {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule write_report:
@@ -36,7 +36,7 @@ rule write_report:
     params:
         run=RUN,
     shell:
-        "{params.run} write_report {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} write_report {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule published_file:
@@ -71,7 +71,7 @@ rule write_index:
     params:
         run=RUN,
     shell:
-        "{params.run} write_index {threads} 2> {log:q}"
+        "{params.run:q} write_index {threads} 2> {log:q}"
 
 
 rule write_replication:
@@ -93,4 +93,4 @@ rule write_replication:
     params:
         run=RUN,
     shell:
-        "{params.run} write_replication {threads} 2> {log:q}"
+        "{params.run:q} write_replication {threads} 2> {log:q}"

@@ -19,7 +19,7 @@ rule sweep_candidates:
     params:
         run=RUN,
     shell:
-        "{params.run} sweep_candidates {threads} {wildcards.study:q} {wildcards.shard} 2> {log:q}"
+        "{params.run:q} sweep_candidates {threads} {wildcards.study:q} {wildcards.shard} 2> {log:q}"
 
 
 rule evolve_networks:
@@ -42,7 +42,7 @@ rule evolve_networks:
     params:
         run=RUN,
     shell:
-        "{params.run} evolve_networks {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} evolve_networks {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule select_model:
@@ -68,7 +68,7 @@ rule select_model:
     params:
         run=RUN,
     shell:
-        "{params.run} select_model {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} select_model {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule fit_baselines:
@@ -89,7 +89,7 @@ rule fit_baselines:
     params:
         run=RUN,
     shell:
-        "{params.run} fit_baselines {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} fit_baselines {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule evaluate_models:
@@ -113,4 +113,4 @@ rule evaluate_models:
     params:
         run=RUN,
     shell:
-        "{params.run} evaluate_models {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} evaluate_models {threads} {wildcards.study:q} 2> {log:q}"

@@ -16,7 +16,7 @@ rule simulate_tables:
     params:
         run=RUN,
     shell:
-        "{params.run} simulate_tables {threads} 2> {log:q}"
+        "{params.run:q} simulate_tables {threads} 2> {log:q}"
 
 
 rule validate_table:
@@ -36,7 +36,7 @@ rule validate_table:
     params:
         run=RUN,
     shell:
-        "{params.run} validate_table {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} validate_table {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule read_experiment:
@@ -57,7 +57,7 @@ rule read_experiment:
     params:
         run=RUN,
     shell:
-        "{params.run} read_experiment {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} read_experiment {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule split_rows:
@@ -78,7 +78,7 @@ rule split_rows:
     params:
         run=RUN,
     shell:
-        "{params.run} split_rows {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} split_rows {threads} {wildcards.study:q} 2> {log:q}"
 
 
 rule normalize_inputs:
@@ -101,4 +101,4 @@ rule normalize_inputs:
     params:
         run=RUN,
     shell:
-        "{params.run} normalize_inputs {threads} {wildcards.study:q} 2> {log:q}"
+        "{params.run:q} normalize_inputs {threads} {wildcards.study:q} 2> {log:q}"

@@ -2,6 +2,7 @@ title: Farinograph properties of wheat-flour dough
 description: The method of Abbasi et al. (2015), at its full size, on 100 simulated flours.
 
 table: data/raw/simulated/farinograph_simulated.csv
+simulated: true
 inputs: [protein, ash, wet_gluten, gluten_index, sedimentation, falling_number, particle_size_index]
 outputs: [water_absorption, development_time, stability, degree_of_softening, quality_number]
 columns:

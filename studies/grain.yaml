@@ -4,6 +4,7 @@ description: >-
   samples of 57 varieties in 5 species.
 
 table: data/raw/simulated/grain_simulated.csv
+simulated: true
 
 # Stored in the model, so that `farina predict` takes length, width and thickness.
 derived:

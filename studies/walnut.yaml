@@ -5,6 +5,7 @@ description: >-
   measured one, so it compares a simulation with real nuts.
 
 table: data/raw/simulated/walnut_simulated.csv
+simulated: true
 inputs: [temperature, air_velocity, moisture, direction]
 outputs: [drying_time, energy, high_kernel_rate, whole_kernel_rate, shell_breaking_rate]
 columns:

@@ -1,6 +1,8 @@
 """What the tests share."""
 
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -134,6 +136,19 @@ def refused(*command, cwd):
     assert result.returncode != 0
     assert "Traceback" not in result.stdout + result.stderr
     return result.stdout + result.stderr
+
+
+def follow_tutorial(folder, run):
+    """Types each command into `run`, and each line of YAML into the study. Returns all that `run` returned."""
+    shutil.copy(RAW / "flatbread.csv", folder)
+    printed = ""
+    for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text()):
+        if language == "yaml":
+            with (folder / "studies/baking.yaml").open("a") as study:
+                study.write(block)
+        else:
+            printed += "".join(run(*shlex.split(line)) for line in block.splitlines())
+    return printed
 
 
 def contents(folder):

@@ -136,3 +136,14 @@ def test_plots_and_new_studies_join_the_pipeline(clone):
         "second dough",
     ]
     assert "study@second dough" in execute("dvc", "stage", "list", cwd=clone).stdout
+
+
+def test_git_with_windows_line_ends_leaves_the_audit_passing(origin, tmp_path):
+    own = shutil.copytree(origin, tmp_path / "own")
+    execute("dvc", "remove", "data/raw/dough.csv.dvc", cwd=own)  # so that Git holds the table
+    commit(own)
+    execute("git", "clone", "--quiet", "--config", "core.autocrlf=true", own, "windows", cwd=tmp_path)
+    clone = tmp_path / "windows"
+    assert b"\r\n" in (clone / "studies/dough.yaml").read_bytes()
+    shutil.copytree(own / "results/dough", clone / "results/dough")
+    assert "dvc.lock: agrees" in execute("farina", "audit", cwd=clone).stdout

@@ -58,7 +58,7 @@ def test_a_run_ends_with_its_headline_and_writes_the_public_files(done):
         json.loads((results / "metrics.json").read_text())[ODD]
     )
     headers = {
-        name: next(csv.reader((results / f"tables/{name}.csv").read_text().splitlines()))
+        name: next(csv.reader((results / f"tables/{name}.csv").read_text("utf-8-sig").splitlines()))
         for name in ("predictions", "sensitivity", "optimum", "pareto")
     }
     assert headers["predictions"] == ["row", "fold", "output", "model", "measured", "predicted"]

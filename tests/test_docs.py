@@ -8,7 +8,7 @@ import sys
 
 import pytest
 import yaml
-from support import RAW, ROOT, execute
+from support import ROOT, execute, follow_tutorial
 
 import farina
 from farina.pipeline.project import Project
@@ -24,8 +24,7 @@ def blocks(page, language):
 
 @pytest.mark.slow
 def test_the_tutorial_the_python_page_and_the_dvc_steps_run(tmp_path):
-    shutil.copy(RAW / "flatbread.csv", tmp_path)
-    printed = execute("sh", "-ec", blocks("tutorial.md", "sh"), cwd=tmp_path).stdout
+    printed = follow_tutorial(tmp_path, lambda *command: execute(*command, cwd=tmp_path).stdout)
     assert "The audit passed" in printed
     assert len((tmp_path / "predicted.csv").read_text().splitlines()) == 55
     assert "conductivity_predicted" in execute(sys.executable, "-c", blocks("python.md", "python"), cwd=tmp_path).stdout

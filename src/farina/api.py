@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from farina.errors import FarinaError, listing
 from farina.parallel import available_cores
 from farina.pipeline.jobs import StudyJobs, open_study
+from farina.pipeline.originals import follow_original
 from farina.pipeline.running import Listener, run_study
 from farina.pipeline.stage import WorkFile
 from farina.pipeline.startup import pin_vector_width
@@ -146,5 +147,6 @@ def run(study: str | PathLike[str], *, cores: int | None = None, progress: Liste
     pin_vector_width()
     jobs = open_study(Path(study))
     with jobs.project.locked(jobs.name):
+        follow_original(jobs.project, jobs.study.table)
         run_study(jobs, cores or available_cores(), progress)
         return Results(jobs.name, jobs.project.summary(jobs.name), jobs.folder.absolute(), _Snapshot.of(jobs))

@@ -1,9 +1,11 @@
 """The one error that users see without a traceback, and helpers for wording it."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 SHOWN = 25  # problems listed in one message
+FULL_DISK = "the disk is full. Free some space and run again; finished steps are kept."
 
 
 class FarinaError(ValueError):
@@ -45,8 +47,10 @@ def describe_failure(error: BaseException) -> str | None:
         return f"Error: {error}"
     if isinstance(error, MemoryError):
         return "Error: there is not enough memory. Use fewer rows, columns or cores."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"Error: {FULL_DISK}"
     if isinstance(error, OSError):
         file = error.filename2 or error.filename or "a file"
         cause = error.strerror or error
-        return f"Error: {file}: {cause}. Is it open elsewhere, protected, or the disk full?"
+        return f"Error: {file}: {cause}. Is it open in another program, or protected?"
     return None

@@ -1,12 +1,12 @@
 """The study file's one schema. Field descriptions become the reference page in the docs."""
 
 import math
-from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 MAX_NETWORKS = 5_000_000  # in one search, over all folds
+SIMULATED = "data/raw/simulated"
 USUAL_FOLDS = 5
 RULE_OF_THUMB_SIZES = 12  # about how many the rules of thumb span
 _ACTIVATION_ALIASES = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "purelin": "linear"}
@@ -322,7 +322,7 @@ class Study(Reading):
     outputs: Names = Field(description="Columns to predict: numbers or classes.", min_length=1, max_length=100)
     title: str | None = about(None, "Heads the report.")
     description: str | None = about(None, "A paragraph under the title, for the data's source.")
-    simulated: bool = about(False, "Says so throughout. Implied by `simulated` in the table's name.")
+    simulated: bool = about(False, "The table is simulated, which every result then says.")
     categories: Names = about([], "Columns whose numbers are labels.")
     columns: dict[str, ColumnRules] = about({}, "Rules by column.")
     derived: dict[str, str] = about({}, "New columns and their formulas.")
@@ -428,7 +428,8 @@ class Study(Reading):
 
     @property
     def is_simulated(self) -> bool:
-        return self.simulated or "simulated" in PureWindowsPath(self.table).name.lower()
+        """Farina's own simulated tables are, whatever a study says."""
+        return self.simulated or self.table.startswith(f"{SIMULATED}/")
 
     @property
     def networks_per_search(self) -> int:

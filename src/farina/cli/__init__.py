@@ -6,4 +6,4 @@ from farina.pipeline.startup import own_process
 
 def main() -> None:
     with own_process():
-        app()
+        app(windows_expand_args=False)  # or the column a* would become the files that begin with a

@@ -1,13 +1,13 @@
 """The commands. Each imports what it needs only when it runs, so that `farina --help` is instant."""
 
-import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from farina import __version__
-from farina.cli.console import shown_progress, tell
+from farina.cli.console import new_file, shown_progress, table_stream, tell
 from farina.cli.options import (
     READING,
     BelowLimit,
@@ -89,12 +89,13 @@ def run(
     seed: Annotated[int | None, typer.Option(min=0, help="Of every random choice.")] = None,
     cores: Cores = None,
     profile: Annotated[str | None, typer.Option(metavar="FOLDER", help="A Snakemake profile, or 'slurm'.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an edited study or a different table.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an edited study or table; kept/ keeps it.")] = False,
 ) -> None:
     """Fit, validate and report a study."""
     from farina import api
     from farina.pipeline.jobs import open_study
     from farina.pipeline.launch import run_with_profile
+    from farina.pipeline.originals import follow_original
 
     settings = study_settings(context)
     if not file.is_file():
@@ -104,6 +105,9 @@ def run(
     elif settings or name:
         raise FarinaError(f"Those options start a study from a table. To change this study, edit {file}.")
     study = open_study(file, replace=force)
+    if force or profile:
+        with study.project.locked(study.name):
+            follow_original(study.project, study.study.table, force)
     with shown_progress() as listener:
         if profile:
             run_with_profile(study, profile, cores or available_cores(), listener)
@@ -135,7 +139,7 @@ def check(
 
     found = read_sheet(table, Reading(**given(context, *READING)))
     labelled = [found.find(name).name for name in categories or []]
-    print_frame(found.frame(labelled), sys.stdout)
+    print_frame(found.frame(labelled), table_stream())
     tell(*describe_sheet(found, labelled))
     used = map(found.find, [*inputs, *(outputs or [])]) if inputs else found.columns.values()
     if problems := found.problems(cells for cells in used if cells.kind == "number" and cells.name not in labelled):
@@ -155,6 +159,7 @@ def predict(
         Path, typer.Argument(metavar="MODEL.json", help="results/<study>/model.json, or a typed-in network.")
     ],
     table: Annotated[Path, typer.Argument(help="The rows to predict.")],
+    save: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="A new file, in place of stdout.")] = None,
     sheet: Sheet = None,
     range: Range = None,
     encoding: Encoding = None,
@@ -174,7 +179,8 @@ def predict(
     model = load(model_file)
     rows = read_sheet(table, Reading(**given(context, *READING)))
     predicted = predict_sheet(model, rows)
-    print_frame(predicted.table, sys.stdout)
+    with new_file(save) if save else nullcontext(table_stream()) as stream:
+        print_frame(predicted.table, stream)
     tell(*prediction_notes(model, rows, predicted))
 
 

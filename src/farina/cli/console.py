@@ -1,10 +1,16 @@
 """What the commands tell a waiting user. It goes to standard error, so that results can be redirected."""
 
+import io
+import os
+import stat
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from farina.errors import FarinaError
 
 if TYPE_CHECKING:
     from farina.pipeline.running import Listener, Progress
@@ -16,6 +22,22 @@ SECONDS_BETWEEN_LINES = 3
 def tell(*lines: str) -> None:
     for line in lines:
         print(line, file=sys.stderr)
+
+
+def table_stream() -> TextIO:
+    """Standard output. If Windows sends it to a file, that gets the byte-order mark by which Excel knows UTF-8."""
+    if os.name == "nt" and isinstance(sys.stdout, io.TextIOWrapper):
+        is_file = stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+        sys.stdout.reconfigure(encoding="utf-8-sig" if is_file else "utf-8")
+    return sys.stdout
+
+
+def new_file(path: Path) -> TextIO:
+    """For a table that Excel is to open. PowerShell 5 would turn a redirected one into UTF-16."""
+    try:
+        return path.open("x", encoding="utf-8-sig", newline="")
+    except FileExistsError:
+        raise FarinaError(f"{path} already exists. Choose another name, or delete it.") from None
 
 
 def _status(progress: "Progress") -> str:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from farina.experiment.spectra import is_spectrum
 from farina.models.arithmetic import larger, least
+from farina.models.axes import principal_axes
 from farina.records import Floats, Indices, Matrix, Record, Vector
 from farina.tables.samples import Encoding
 from farina.tables.scaling import Scale, fit_scale
@@ -215,11 +216,7 @@ def _principal_axes(z: Floats) -> Floats:
     """A row for each axis."""
     stride = math.ceil(len(z) / MAX_ROWS_FOR_AXES)
     count = min(MAX_AXES, max(len(z) // ROWS_PER_AXIS, 1))
-    axes = np.linalg.svd(z[::stride], full_matrices=False).Vh[:count]
-    # LAPACK's signs are arbitrary, so each axis is turned towards one fixed direction.
-    direction = np.cos(np.arange(axes.shape[1]))
-    turned: Floats = axes * np.sign(axes @ direction)[:, None]
-    return turned
+    return principal_axes(z[::stride])[1][:count]
 
 
 def _variances(z: Floats, axes: Floats) -> Floats:
@@ -232,7 +229,7 @@ def _variances(z: Floats, axes: Floats) -> Floats:
 
 def _spread_out(z: Floats) -> Floats:
     """Rows chosen farthest first, so that every row lies near one of them."""
-    most_central = int(np.square(z).sum(axis=1).argmin())
+    most_central = int(np.square(z).sum(axis=1).round(9).argmin())
     chosen = [most_central]
     to_nearest = np.full(len(z), np.inf)
     while len(chosen) < REFERENCES:

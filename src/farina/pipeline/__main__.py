@@ -1,5 +1,6 @@
 """`python -m farina.pipeline RULE THREADS [STUDY [SHARD]]` runs one job of the workflow."""
 
+import logging
 import sys
 
 from farina.pipeline.jobs import StudyJobs
@@ -21,4 +22,5 @@ def main(rule: str, threads: str, study: str | None = None, shard: str = "0") ->
 
 if __name__ == "__main__":
     with own_process():
+        logging.getLogger("farina").addHandler(logging.StreamHandler(sys.stdout))  # standard error goes to a log file
         main(*sys.argv[1:])

@@ -4,18 +4,24 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 from farina.errors import FarinaError
-from farina.pipeline.agreement import TOLERANCE, nearly_equal
-from farina.pipeline.hashes import Layer
+from farina.parallel import one_blas_thread
+from farina.pipeline.agreement import TOLERANCE, files_agree
+from farina.pipeline.equal_optima import are_equivalent
 from farina.pipeline.jobs import Job, StudyJobs
 from farina.pipeline.project import SIMULATION_SOURCE, Project
 from farina.pipeline.receipts import listed_in
-from farina.pipeline.running import Listener, run_study
+from farina.pipeline.running import Listener, make_sources, run_job, watcher_of
+from farina.pipeline.stage import WorkFile
+from farina.pipeline.stages import GOALS, PROCESS, SELECTIONS
 from farina.pipeline.versioning import differences_from_lock
+from farina.pipeline.work_files import from_bytes
 from farina.provenance import Provenance
 
 
@@ -24,6 +30,7 @@ class Outcome(Enum):
 
     IDENTICAL = ("identical", True)
     NEARLY_EQUAL = (f"equal within a relative tolerance of {TOLERANCE:g}", True)
+    EQUIVALENT = ("from an optimum that is as good as the one found again", True)
     DIFFERENT = ("different", False)
     MISSING = ("missing", False)
     NO_RECEIPT = ("missing or damaged", False)
@@ -92,20 +99,46 @@ def _check_lock(study: StudyJobs) -> Iterator[Finding]:
         yield Finding("dvc.lock", Outcome.AS_LOCKED)
 
 
-def _outcome(kept: Path, again: Path, is_tolerant: bool) -> Outcome:
+def _outcome(kept: Path, again: Path) -> Outcome:
     if not kept.is_file() or not again.is_file():
         return Outcome.DIFFERENT
     if kept.read_bytes() == again.read_bytes():
         return Outcome.IDENTICAL
-    return Outcome.NEARLY_EQUAL if is_tolerant and nearly_equal(kept, again) else Outcome.DIFFERENT
+    return Outcome.NEARLY_EQUAL if files_agree(kept.name, kept.read_bytes(), again.read_bytes()) else Outcome.DIFFERENT
 
 
-def _compare(study: StudyJobs, copy: StudyJobs, jobs: list[Job], is_tolerant: bool) -> list[Finding]:
-    names = listed_in(side.receipt_file(job) for side in (study, copy) for job in jobs)
-    return [
-        Finding(f"results/{name}", _outcome(study.results / name, copy.results / name, is_tolerant))
-        for name in sorted(names)
-    ]
+def _read(study: StudyJobs, file: WorkFile) -> dict[str, Any]:
+    return from_bytes(file, (study.folder / "work" / file.name).read_bytes())
+
+
+def _files_of_equivalent_optimum(study: StudyJobs, copy: StudyJobs, job: Job) -> set[str]:
+    """The recorded analysis and the tables that follow from it, if it holds; otherwise none."""
+    recorded = _read(study, PROCESS)
+    again = _read(copy, PROCESS)
+    selections = _read(copy, SELECTIONS)
+    goals = _read(copy, GOALS)
+    if recorded.keys() != again.keys():
+        return set()
+    names = {f"{study.name}/{job.output}"}
+    for part, analysis in recorded.items():
+        if not are_equivalent(analysis, again[part], selections[part].final.model, goals[part]):
+            return set()
+        for table, content in analysis.tables().items():
+            path = study.folder / part / "tables" / f"{table}.csv"
+            if path.is_file() and path.read_bytes() == content.csv().encode():
+                names.add(path.relative_to(study.results).as_posix())
+    return names
+
+
+def _compare(study: StudyJobs, copy: StudyJobs, job: Job) -> dict[str, Outcome]:
+    names = sorted(listed_in([study.receipt_file(job), copy.receipt_file(job)]))
+    outcomes = {name: _outcome(study.results / name, copy.results / name) for name in names}
+    if job.stage.gives == PROCESS and Outcome.DIFFERENT in outcomes.values():
+        with suppress(ValueError, IndexError):  # a recorded file that makes no sense stays different
+            for name in _files_of_equivalent_optimum(study, copy, job):
+                if outcomes.get(name) is Outcome.DIFFERENT:
+                    outcomes[name] = Outcome.EQUIVALENT
+    return outcomes
 
 
 def _copy_without_results(study: StudyJobs, scratch: Path) -> StudyJobs:
@@ -120,21 +153,20 @@ def _copy_without_results(study: StudyJobs, scratch: Path) -> StudyJobs:
 
 
 def recompute(study: StudyJobs, cores: int, listener: Listener | None = None) -> list[Finding]:
-    rendering = [job for job in study.jobs if job.stage.layer is Layer.RENDERING]
-    computing = [job for job in study.jobs if job not in rendering]
-    with tempfile.TemporaryDirectory(prefix="farina-audit-") as scratch:
+    """Each job starts from the recorded results of those before it, once they have passed.
+
+    Last digits that differ between machines then cannot grow from one step to the next.
+    """
+    outcomes: dict[str, Outcome] = {}
+    with tempfile.TemporaryDirectory(prefix="farina-audit-") as scratch, one_blas_thread():
         copy = _copy_without_results(study, Path(scratch))
-        run_study(copy, cores, listener)
-        findings = _compare(study, copy, computing, is_tolerant=True)
-        outcomes = {finding.outcome for finding in findings}
-        if Outcome.NEARLY_EQUAL in outcomes and Outcome.DIFFERENT not in outcomes:
-            # Pictures and workbooks have no tolerance, so they are drawn again from the recorded numbers.
-            shutil.copytree(study.folder, copy.folder, dirs_exist_ok=True)
-            shutil.copy(study.results / f"{study.name}.metrics.json", copy.results)
-            for job in rendering:
-                copy.receipt_file(job).unlink()
-            run_study(copy, cores, listener)
-        return findings + _compare(study, copy, rendering, is_tolerant=False)
+        make_sources(copy)
+        for job in copy.jobs:
+            run_job(copy, job, cores, watcher_of(copy, job, listener))
+            outcomes |= _compare(study, copy, job)
+            if job.stage.gives and outcomes[f"{study.name}/{job.output}"].passes:
+                shutil.copyfile(study.folder / job.output, copy.folder / job.output)
+    return [Finding(f"results/{name}", outcome) for name, outcome in outcomes.items()]
 
 
 def audit(study: StudyJobs, cores: int, listener: Listener | None = None) -> list[Finding]:

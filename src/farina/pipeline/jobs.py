@@ -10,12 +10,13 @@ from pathlib import Path
 
 from farina.errors import FarinaError
 from farina.pipeline.hashes import code_hash, file_hash, package_versions, script_hashes, software_hash, value_hash
-from farina.pipeline.project import SIMULATED, Project, safe_name
+from farina.pipeline.keeping import keep, tell
+from farina.pipeline.project import Project, safe_name
 from farina.pipeline.receipts import Receipt
 from farina.pipeline.stage import Stage
 from farina.pipeline.stages import STAGES, WRITE_REPORT
 from farina.provenance import Provenance
-from farina.study import Study
+from farina.study import SIMULATED, Study
 from farina.study_file import load_study
 
 
@@ -169,9 +170,11 @@ def open_study(file: Path, replace: bool = False) -> StudyJobs:
     load_study(file)
     project = Project()
     target = project.root / "studies" / f"{safe_name(file.stem)}.yaml"
-    if target.exists() and file_hash(target) != file_hash(file) and not replace:
-        raise FarinaError(
-            f"{target} already exists and is a different study. Rename yours, or pass --force to replace it."
-        )
+    if file_hash(target) not in (None, file_hash(file)):
+        if not replace:
+            raise FarinaError(
+                f"{target} already exists and is a different study. Rename yours, or pass --force to replace it."
+            )
+        tell(f"The earlier {target} is kept as {keep(project, target)}.")
     project.write(target, file.read_bytes())
     return StudyJobs(project, target.stem)

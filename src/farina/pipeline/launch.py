@@ -1,8 +1,11 @@
 """The one module that starts Snakemake, for a run with a profile. It turns a failure into its plain cause."""
 
+import os
 import re
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from farina.errors import FarinaError
@@ -11,6 +14,7 @@ from farina.pipeline.project import WORKFLOW
 from farina.pipeline.running import Listener, Progress
 
 SECONDS_BETWEEN_LOOKS = 1
+SECONDS_TO_CANCEL = 30
 
 
 def _profile_folder(profile: str) -> str:
@@ -33,11 +37,29 @@ def _follow(process: subprocess.Popen[bytes], study: StudyJobs, listener: Listen
             return
 
 
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End Snakemake's local jobs. It then gets time to cancel those on a cluster."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        jobs = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+        for job in jobs:
+            with suppress(psutil.NoSuchProcess):
+                if "farina.pipeline" in " ".join(job.cmdline()).replace(os.sep, "."):
+                    job.kill()
+    try:
+        process.wait(SECONDS_TO_CANCEL)
+    except subprocess.TimeoutExpired:
+        process.kill()
+
+
 def _failure(study: StudyJobs, log: Path, since: float) -> FarinaError:
     job_logs = [path for path in log.parent.glob("*.log") if path != log and path.stat().st_mtime >= since]
     for path in [*sorted(job_logs), log]:
         if found := re.search(r"(?m)^Error: (.*(\n  .*)*)", path.read_text("utf-8", errors="replace")):
             return FarinaError(found[1])
+    study.project.require_free_space()
     return FarinaError(
         f"The run of '{study.name}' stopped unexpectedly; finished steps are kept. The details are in {log}."
     )
@@ -59,6 +81,10 @@ def run_with_profile(study: StudyJobs, profile: str, cores: int, listener: Liste
             command, cwd=study.project.root, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         ) as process,
     ):
-        _follow(process, study, listener)
+        try:
+            _follow(process, study, listener)
+        except BaseException:
+            _stop(process)
+            raise
     if process.returncode:
         raise _failure(study, log, since)

@@ -1,16 +1,25 @@
 """`farina run TABLE`: from a table and some options to a study file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from farina.errors import FarinaError
-from farina.pipeline.hashes import file_hash
+from farina.pipeline.keeping import keep, tell
+from farina.pipeline.originals import check_can_copy, copy_table
 from farina.pipeline.preview import preview
 from farina.pipeline.project import Project, safe_name
-from farina.pipeline.study_text import is_unedited, study_text
+from farina.pipeline.sealing import is_unedited
+from farina.pipeline.study_text import study_text
 from farina.report.experiment_notes import experiment_notes
 from farina.report.role_notes import why_left_out
+from farina.study import Study
+from farina.study_file import load_study
+from farina.tables.names import file_name, find_name
+
+LONGEST_STEM = 60
 
 
 @dataclass(frozen=True)
@@ -19,31 +28,82 @@ class NewStudy:
     notes: list[str]
 
 
-def _store(project: Project, table: Path, copy: Path, study_file: Path, content: bytes, force: bool) -> None:
-    has_this_table = file_hash(copy) == file_hash(table)
-    if copy.exists() and not has_this_table and not force:
+def _are_same(first: list[str], second: list[str]) -> bool:
+    """In any order and spelling."""
+    pairs = [(first, second), (second, first)]
+    return all(find_name(name, others) for names, others in pairs for name in names)
+
+
+@dataclass(frozen=True)
+class _Question:
+    """What a study asks. Effort, seed and folds only change how well it is answered."""
+
+    study: Study
+    names_inputs: bool
+
+    def is_asked_by(self, file: Path) -> bool:
+        try:
+            other = load_study(file)
+        except FarinaError:  # an edit in progress, which must be mentioned and not passed over
+            return True
+        mine = self.study
+        if (mine.table, mine.sheet, mine.range) != (other.table, other.sheet, other.range):
+            return False
+        if self.names_inputs and not _are_same(mine.inputs, other.inputs):
+            return False
+        return _are_same(mine.outputs, other.outputs) and mine.goals == other.goals
+
+
+def _names(stem: str, outputs: list[str]) -> Iterator[str]:
+    yield safe_name(stem)
+    longer = f"{stem[:LONGEST_STEM]}_{file_name(outputs[0])[:30]}"
+    for number in count(1):
+        yield safe_name(longer if number == 1 else f"{longer}_{number}")
+
+
+def _file_of(project: Project, name: str) -> Path:
+    """Some file systems do not tell upper from lower case."""
+    known = {other.casefold(): other for other in project.study_names()}
+    if name.casefold() in known:
+        return project.study_file(known[name.casefold()])
+    return project.root / "studies" / f"{name}.yaml"
+
+
+def _place(project: Project, question: _Question, stem: str, name: str | None, force: bool) -> Path:
+    """Another question becomes another study."""
+    if name is None and not force:
+        files = (_file_of(project, free) for free in _names(stem, question.study.outputs))
+        return next(file for file in files if not file.exists() or question.is_asked_by(file))
+    file = _file_of(project, safe_name(name or stem))
+    if file.exists() and not force and not question.is_asked_by(file):
+        raise FarinaError(f"{file} asks another question. Choose another --name, or pass --force to replace it.")
+    return file
+
+
+def _store(project: Project, table: Path, copy: Path, file: Path, content: bytes, force: bool) -> None:
+    is_edited = file.exists() and not is_unedited(file.read_bytes())
+    if not force:
+        check_can_copy(project, table, copy)
+    if is_edited and not force:
         raise FarinaError(
-            f"{copy} already exists and holds a different table. Rename yours, or pass --force to replace it."
-        )
-    if study_file.exists() and not is_unedited(study_file.read_bytes()) and not force:
-        raise FarinaError(
-            f"{study_file} already exists and has been edited. Run it with 'farina run {study_file}', choose another"
+            f"{file} already exists and has been edited. Run it with 'farina run {file}', choose another"
             " --name, or pass --force to replace it."
         )
-    with project.locked(study_file.stem):
-        if not has_this_table:
-            project.write(copy, table.read_bytes())
-        project.write(study_file, content)
+    with project.locked(file.stem):
+        copy_table(project, table, copy)
+        if is_edited:
+            tell(f"Your edited {file} is kept as {keep(project, file)}.")
+        project.write(file, content)
 
 
 def start_study(project: Project, table: Path, name: str | None, options: dict[str, Any], force: bool) -> NewStudy:
     """Nothing is written unless the table passes validation."""
-    name = safe_name(name or table.stem)
     suffix = safe_name("x" + table.suffix)[1:]
     copy = f"data/raw/{safe_name(table.stem)}{suffix}"
     found = preview(table, options)
+    question = _Question(found.study.model_copy(update={"table": copy}), names_inputs="inputs" in options)
+    file = _place(project, question, table.stem, name, force)
     left_out = {column: why_left_out(reason) for column, reason in found.roles.left_out.items()}
-    content = study_text(name, {"table": copy} | found.settings, left_out, experiment_notes(found.experiment))
-    study_file = project.root / "studies" / f"{name}.yaml"
-    _store(project, table, project.root / copy, study_file, content, force)
-    return NewStudy(study_file, [*found.notes, f"The settings are in {study_file}."])
+    content = study_text(file.stem, {"table": copy} | found.settings, left_out, experiment_notes(found.experiment))
+    _store(project, table, project.root / copy, file, content, force)
+    return NewStudy(file, [*found.notes, f"The settings are in {file}."])

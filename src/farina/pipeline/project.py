@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,15 +10,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from farina.errors import FarinaError, suggestion
+from farina.errors import FULL_DISK, FarinaError, suggestion
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # An editable install leaves a frozen copy of the workflow behind, so a checkout's live one comes first.
 CHECKOUT = PACKAGE.parent.parent
 WORKFLOW = CHECKOUT if (CHECKOUT / "rules" / "common.smk").exists() else PACKAGE / "_workflow"
 SCRIPTS = WORKFLOW / "workflow" / "scripts"
-SIMULATED = "data/raw/simulated"
 SIMULATION_SOURCE = "data/raw/grain_species.csv"
+LEAST_FREE_BYTES = 2**20
 _UNSAFE = re.compile(r"[^\w .()+,\u0300-\u036f-]|^[ .-]|[ .]$")
 
 
@@ -33,8 +34,11 @@ def write_atomically(path: Path, content: bytes, staging: Path) -> None:
     if path.parent.stat().st_dev != staging.stat().st_dev:
         staging = path.parent
     partial = staging / f".{os.urandom(8).hex()}.partial"
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,11 @@ class Project:
 
     def write(self, path: Path, content: bytes | str) -> None:
         write_atomically(path, content.encode() if isinstance(content, str) else content, self.state(".staging"))
+
+    def require_free_space(self) -> None:
+        """For after a job has failed: on a full disk it could not say why in its log."""
+        if shutil.disk_usage(self.root).free < LEAST_FREE_BYTES:
+            raise FarinaError(FULL_DISK)
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:

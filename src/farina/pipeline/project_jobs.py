@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from farina.pipeline.hashes import code_hash, file_hash, package_versions, script_hashes, value_hash
-from farina.pipeline.project import SIMULATED, SIMULATION_SOURCE, Project
+from farina.pipeline.project import SIMULATION_SOURCE, Project
 from farina.pipeline.receipts import Receipt
+from farina.study import SIMULATED
 
 REPLICATION_TEMPLATE = "docs/templates/replication.md"
 

@@ -5,9 +5,11 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 
 from farina.pipeline.hashes import file_hash
+from farina.pipeline.keeping import keep_if_foreign
 from farina.pipeline.project import Project
 
 
@@ -39,26 +41,45 @@ class Receipt:
 
 
 def _stays_inside(name: str) -> bool:
-    path = PurePosixPath(name)
-    return not path.is_absolute() and ".." not in path.parts
+    """Windows paths take both slashes and have drives, so what is safe there is safe anywhere."""
+    path = PureWindowsPath(name)
+    return not path.anchor and not any(part.strip(" .") == "" or ":" in part for part in path.parts)
 
 
 def listed_in(receipts: Iterable[Path]) -> set[str]:
     return {name for receipt in filter(None, map(Receipt.read, receipts)) for name in receipt.files}
 
 
-def remove(folder: Path, names: Iterable[str]) -> None:
-    """The files, and the sub-folders that they leave empty."""
-    for name in names:
-        (folder / name).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            for parent in Path(name).parents[:-2]:
-                (folder / parent).rmdir()
+def _hashes_in(receipts: Iterable[Path]) -> set[str]:
+    return {digest for receipt in filter(None, map(Receipt.read, receipts)) for digest in receipt.files.values()}
 
 
-def deliver(project: Project, folder: Path, files: dict[str, bytes], receipt: Path, key: str) -> None:
-    """Write `files` into `folder`, and then their receipt."""
-    for name, content in files.items():
-        project.write(folder / name, content)
-    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    project.write(receipt, Receipt(key, hashes).text())
+@dataclass(frozen=True)
+class Delivery:
+    """Changes the files in a folder, and keeps any that is not as Farina left it."""
+
+    project: Project
+    folder: Path
+    earlier: list[Path]
+    """The receipts that say what Farina has written there."""
+
+    @cached_property
+    def _own(self) -> set[str]:
+        return _hashes_in(self.earlier)
+
+    def remove(self, names: Iterable[str]) -> None:
+        """The files, and the sub-folders that they leave empty."""
+        for name in sorted(names):
+            keep_if_foreign(self.project, self.folder / name, self._own)
+            (self.folder / name).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                for parent in Path(name).parents[:-2]:
+                    (self.folder / parent).rmdir()
+
+    def write(self, files: dict[str, bytes], receipt: Path, key: str) -> None:
+        """The `files`, and then their receipt."""
+        hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        for name, content in files.items():
+            keep_if_foreign(self.project, self.folder / name, self._own | {hashes[name]})
+            self.project.write(self.folder / name, content)
+        self.project.write(receipt, Receipt(key, hashes).text())

@@ -7,10 +7,10 @@ from importlib.util import module_from_spec, spec_from_file_location
 from typing import TYPE_CHECKING, Any
 
 from farina.parallel import Watcher, available_cores, one_blas_thread, unwatched
-from farina.pipeline import receipts
 from farina.pipeline.jobs import Job, StudyJobs
 from farina.pipeline.project import SCRIPTS, Project
 from farina.pipeline.project_jobs import SIMULATE_TABLES, WRITE_INDEX, ProjectJob
+from farina.pipeline.receipts import Delivery
 
 if TYPE_CHECKING:
     from farina.pipeline.work_files import ByPart
@@ -67,7 +67,8 @@ def script_main(name: str) -> Callable[..., Any]:
 def run_project_job(project: Project, job: ProjectJob) -> None:
     key = job.key(project)
     files = {name: text.encode() for name, text in script_main(job.name)(project).items()}
-    receipts.deliver(project, project.root / job.folder, files, job.receipt_file(project), key)
+    receipt = job.receipt_file(project)
+    Delivery(project, project.root / job.folder, [receipt]).write(files, receipt, key)
 
 
 def run_job(
@@ -81,26 +82,34 @@ def run_job(
     workspace.finish()
 
 
+def watcher_of(study: StudyJobs, job: Job, listener: Listener | None) -> Watcher:
+    """For a job that starts now, which the listener is told."""
+
+    def watcher(share: float) -> None:
+        if listener:
+            listener(Progress.of(study, job, share))
+
+    watcher(0.0)
+    return watcher
+
+
 def _run_jobs(study: StudyJobs, jobs: list[Job], cores: int, listener: Listener | None) -> None:
     parsed: dict[Job, ByPart] = {}
     for job in jobs:
-        if study.is_fresh(job):  # a job before it ran, but gave the same bytes
-            continue
+        if not study.is_fresh(job):  # a job before it may have run, but given the same bytes
+            run_job(study, job, cores, watcher_of(study, job, listener), parsed)
 
-        def watcher(share: float, job: Job = job) -> None:
-            if listener:
-                listener(Progress.of(study, job, share))
 
-        watcher(0.0)
-        run_job(study, job, cores, watcher, parsed)
+def make_sources(study: StudyJobs) -> None:
+    study.require_sources()
+    if study.is_simulated_here and not SIMULATE_TABLES.is_fresh(study.project):
+        run_project_job(study.project, SIMULATE_TABLES)
 
 
 def run_study(study: StudyJobs, cores: int, listener: Listener | None = None) -> None:
     """Bring a study's results up to date. The caller holds its lock."""
     project = study.project
-    study.require_sources()
-    if study.is_simulated_here and not SIMULATE_TABLES.is_fresh(project):
-        run_project_job(project, SIMULATE_TABLES)
+    make_sources(study)
     if stale := study.stale():
         with one_blas_thread():
             _run_jobs(study, stale, cores, listener)

@@ -1,6 +1,7 @@
 """Setting up a process: the same bits on any core count and on any recent x86 processor, and plain failures."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -24,14 +25,20 @@ def pin_vector_width() -> None:
         os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
 
 
+def print_in_utf8() -> None:
+    """On Windows a redirected stream has a code page that lacks Δ and −."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 @contextmanager
 def own_process() -> Iterator[None]:
     """For a process that runs nothing but Farina."""
     gc.set_threshold(100_000)  # imports create many objects and no garbage
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     pin_vector_width()
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    print_in_utf8()
     try:
         yield
     except Exception as error:

@@ -1,11 +1,11 @@
-"""Writing a study file that its owner can go on editing, and telling later whether they have."""
+"""Writing a study file that its owner can go on editing."""
 
-import hashlib
 import json
 import re
 import textwrap
 from typing import Any
 
+from farina.pipeline.sealing import sealed
 from farina.study import Study
 
 LINE_WIDTH = 116
@@ -25,7 +25,6 @@ _HINTS = {
         "sweep:                    # your own topologies instead of the default search\n  topologies: [[4], [3, 5]]"
     ),
 }
-_SEAL = re.compile(rb"# unedited: (\w+)\r?\n")
 _PLAIN_WORD = re.compile(r"[^\W\d][\w./-]*")
 _YAML_KEYWORDS = ("null", "no", "yes", "on", "off", "true", "false")
 _UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -41,10 +40,6 @@ def _yaml(value: Any) -> str:
         return value
     quoted = json.dumps(value, ensure_ascii=False)
     return _UNPRINTABLE_IN_YAML.sub(lambda character: f"\\u{ord(character[0]):04x}", quoted)
-
-
-def _seal(body: bytes) -> str:
-    return hashlib.sha256(body).hexdigest()[:12]
 
 
 def _comment(text: str) -> list[str]:
@@ -71,10 +66,4 @@ def study_text(name: str, settings: dict[str, Any], skipped: dict[str, str], fin
             lines += [f"  # - {_yaml(column)}  # left out: {_yaml(reason)}" for column, reason in skipped.items()]
     lines += ["", "# More settings, to adapt and uncomment; docs/study-file.md lists them all."]
     lines += [f"# {line}" for key, hint in _HINTS.items() if key not in settings for line in hint.splitlines()]
-    body = "\n".join([*lines, "", ""]).encode()
-    return body + f"# unedited: {_seal(body)}\n".encode()
-
-
-def is_unedited(content: bytes) -> bool:
-    seal = _SEAL.search(content)
-    return seal is not None and seal.end() == len(content) and seal[1].decode() == _seal(content[: seal.start()])
+    return sealed("\n".join([*lines, "", ""])).encode()

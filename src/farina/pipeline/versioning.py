@@ -14,7 +14,10 @@ import yaml
 from farina.errors import FarinaError
 from farina.pipeline.hashes import code_hash, file_hash, package_versions, value_hash
 from farina.pipeline.jobs import StudyJobs
-from farina.pipeline.project import CHECKOUT, SIMULATED, SIMULATION_SOURCE, WORKFLOW, Project
+from farina.pipeline.keeping import keep, tell
+from farina.pipeline.project import CHECKOUT, SIMULATION_SOURCE, WORKFLOW, Project
+from farina.pipeline.sealing import is_unedited, sealed
+from farina.study import SIMULATED
 
 GENERATED = "# Written by Farina from studies/ after each run. Delete this line to keep your own edits.\n"
 _SNAKEFILE = """# Runs every study in studies/ with the workflow of the installed Farina: snakemake --cores 8
@@ -30,6 +33,8 @@ rule studies:
 """
 _DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 _IGNORED = ["/.farina/", "/.snakemake/", "/logs/", "/results/index.html", "/results/.write_*.json"]
+# With autocrlf, Git would change the line ends of files that are known by their hashes.
+_HASHED = ["/Snakefile", "/data/**", "/results/**", "*.csv", "*.tsv", "*.txt", "*.json"]
 _CODE = ["src/farina", "workflow/scripts", "rules", "envs/requirements.txt"]
 
 
@@ -88,9 +93,8 @@ def dvc_pipeline(project: Project) -> str:
         stages["simulate"] = _simulation_stage(is_checkout)
     stages["study"] = _study_stages(studies, is_checkout)
     plots = [_parity_plot(jobs.name) for jobs in studies if not jobs.study.repeat]
-    return GENERATED + yaml.safe_dump(
-        {"stages": stages, "plots": plots}, sort_keys=False, allow_unicode=True, width=120
-    )
+    pipeline = {"stages": stages, "plots": plots}
+    return sealed(GENERATED + yaml.safe_dump(pipeline, sort_keys=False, allow_unicode=True, width=120))
 
 
 def refresh_dvc_pipeline(project: Project) -> None:
@@ -99,14 +103,17 @@ def refresh_dvc_pipeline(project: Project) -> None:
     if not old.startswith(GENERATED):
         return
     new = dvc_pipeline(project)
-    if new != old:
-        project.write(path, new)
+    if new == old:
+        return
+    if not is_unedited(old.encode()):
+        tell(f"{path} follows studies/ until you delete its first line. It was kept as {keep(project, path)}.")
+    project.write(path, new)
 
 
-def _ignore_bookkeeping(project: Project) -> None:
-    path = project.root / ".gitignore"
+def _add_lines(project: Project, name: str, lines: list[str]) -> None:
+    path = project.root / name
     present = path.read_bytes().splitlines() if path.exists() else []
-    if missing := [line.encode() for line in _IGNORED if line.encode() not in present]:
+    if missing := [line.encode() for line in lines if line.encode() not in present]:
         project.write(path, b"\n".join([*present, *missing, b""]))
 
 
@@ -130,7 +137,8 @@ def initialize(project: Project) -> list[str]:
     refresh_dvc_pipeline(project)
     for folder in ("studies", "data/raw"):
         (project.root / folder).mkdir(parents=True, exist_ok=True)
-    _ignore_bookkeeping(project)
+    _add_lines(project, ".gitignore", _IGNORED)
+    _add_lines(project, ".gitattributes", [f"{pattern} -text" for pattern in _HASHED])
     if shutil.which("git") and not _git_succeeds(project, "rev-parse") and _git_succeeds(project, "init", "--quiet"):
         added.append("a Git repository, which DVC needs")
     return added

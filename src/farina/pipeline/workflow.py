@@ -2,13 +2,15 @@
 
 import atexit
 import re
-from contextlib import ExitStack
+import sys
+from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from farina.pipeline.jobs import Job, StudyJobs
-from farina.pipeline.project import PACKAGE, SIMULATED, SIMULATION_SOURCE, Project
+from farina.pipeline.project import PACKAGE, SIMULATION_SOURCE, Project
 from farina.pipeline.project_jobs import REPLICATION_TEMPLATE, SIMULATE_TABLES, WRITE_INDEX, WRITE_REPLICATION
 from farina.pipeline.stages import STAGES
+from farina.study import SIMULATED
 
 INDEX = "results/index.html"
 REPLICATION = "docs/replication.md"
@@ -23,12 +25,31 @@ def _pattern(published: str) -> str:
     return "(?:[^/]+/)?" + re.escape(published).replace(r"\*", "[^/]*")
 
 
+def job_command(is_in_conda: bool) -> list[str]:
+    """With -P, a script in the user's folder cannot pass for a library."""
+    if is_in_conda:
+        return ["python", "-P", str(PACKAGE / "pipeline" / "standalone.py")]
+    return [sys.executable, "-P", "-m", "farina.pipeline"]
+
+
+def _study_called(chosen: object, names: list[str]) -> str:
+    """Snakemake turns `--config study=007` into the number 7."""
+    if str(chosen) in names:
+        return str(chosen)
+    for name in names:
+        with suppress(ValueError):
+            if float(name) == float(str(chosen)):
+                return name
+    return str(chosen)
+
+
 class Studies:
     def __init__(self, chosen: object = None) -> None:
         """Every study of the current folder, or the `chosen` one. It writes nothing."""
         self.project = Project()
         self._is_complete = chosen is None
-        self.names = self.project.study_names() if chosen is None else [str(chosen)]
+        names = self.project.study_names()
+        self.names = names if chosen is None else [_study_called(chosen, names)]
         self._studies = {name: StudyJobs(self.project, name) for name in self.names}
         for study in self._studies.values():
             study.require_sources()
@@ -108,15 +129,6 @@ class Studies:
     def minutes(self, study: str, attempt: int) -> int:
         searching = self._studies[study].study.networks_per_search / 2000
         return int((15 + searching) * (1 + self._megabytes(study)) * attempt)
-
-    def library_path(self) -> str:
-        """A folder that holds Farina and nothing else, for the PYTHONPATH of a conda environment."""
-        link = self.project.state(".library") / "farina"
-        if link.resolve() != PACKAGE.resolve():
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.unlink(missing_ok=True)
-            link.symlink_to(PACKAGE.resolve())
-        return str(link.parent.resolve())
 
     def headlines(self) -> str:
         return "\n".join(map(self.project.headline, self.names))

@@ -102,19 +102,31 @@ class Workspace:
         study = self._study
         if file := self.job.stage.gives:
             self._files[f"{self.name}/{self.job.output}"] = work_files.to_bytes(file, self._given)
-        self._remove_outdated()
-        receipts.deliver(study.project, study.results, self._files, study.receipt_file(self.job), self._key)
+        own = study.receipt_file(self.job)
+        delivery = receipts.Delivery(study.project, study.results, list(own.parent.glob("*.json")))
+        self._remove_outdated(delivery)
+        delivery.write(self._files, own, self._key)
+        self._remove_receipts_of_jobs_gone()
         shutil.rmtree(self._journals, ignore_errors=True)
 
-    def _remove_outdated(self) -> None:
-        """What this job once wrote and no longer does; at the study's end, also what jobs that are gone once left."""
+    @cached_property
+    def _gone(self) -> set[Path]:
+        """At the study's end, the receipts of jobs that it no longer has."""
+        study = self._study
+        if self.job != study.jobs[-1]:
+            return set()
+        return set(study.receipt_file(self.job).parent.glob("*.json")) - set(map(study.receipt_file, study.jobs))
+
+    def _remove_outdated(self, delivery: receipts.Delivery) -> None:
+        """What this job once wrote and no longer does, and what jobs that are gone left behind."""
         study = self._study
         own = study.receipt_file(self.job)
-        current = {study.receipt_file(job) for job in study.jobs}
-        gone = set(own.parent.glob("*.json")) - current if self.job == study.jobs[-1] else set()
-        still_wanted = self._files.keys() | receipts.listed_in(current - {own})
-        receipts.remove(study.results, receipts.listed_in({own, *gone}) - still_wanted)
-        for path in gone:
+        others = set(map(study.receipt_file, study.jobs)) - {own}
+        still_wanted = self._files.keys() | receipts.listed_in(others)
+        delivery.remove(receipts.listed_in({own, *self._gone}) - still_wanted)
+
+    def _remove_receipts_of_jobs_gone(self) -> None:
+        for path in self._gone:
             path.unlink()
 
 

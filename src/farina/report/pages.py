@@ -27,7 +27,7 @@ def filled_template(template: Path, results: Path) -> str:
         return json.loads((results / folder / "metrics.json").read_bytes())
 
     def rows(folder: str, table: str, **where: str) -> list[dict[str, str]]:
-        with (results / folder / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
+        with (results / folder / "tables" / f"{table}.csv").open(encoding="utf-8-sig", newline="") as file:
             return [row for row in csv.DictReader(file) if all(row[name] == value for name, value in where.items())]
 
     environment = SandboxedEnvironment(**OPTIONS)

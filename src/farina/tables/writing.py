@@ -43,9 +43,11 @@ class ResultTable:
     rows: Sequence[Sequence[Any]]
 
     def csv(self) -> str:
-        text = io.StringIO()
-        write_csv(text, self.header, self.rows)
-        return text.getvalue()
+        """Without a byte-order mark, Excel takes anything beyond ASCII to be in the system's code page."""
+        file = io.StringIO()
+        write_csv(file, self.header, self.rows)
+        text = file.getvalue()
+        return text if text.isascii() else f"\ufeff{text}"
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd

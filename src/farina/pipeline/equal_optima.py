@@ -1,0 +1,58 @@
+"""Whether a recorded optimum is as good as one found again.
+
+A last digit can send the search along another path, to another of many settings that are equally good. The recorded
+settings are therefore judged by what the model says of them, and not by where they lie.
+"""
+
+import math
+
+import numpy as np
+
+from farina.analysis.optimum import Optimum
+from farina.analysis.process import ProcessAnalysis, ResolvedGoals
+from farina.models.model import Model
+from farina.pipeline.agreement import NEGLIGIBLE, texts_agree
+from farina.records import Record
+
+AS_GOOD = 0.005  # in desirability, which runs from 0 to 1
+AS_LARGE = 0.02  # relative, in the front's hypervolume
+
+
+def _agree(first: Record, second: Record) -> bool:
+    return texts_agree(first.model_dump_json().encode(), second.model_dump_json().encode())
+
+
+def _follows_from_model(optimum: Optimum, model: Model) -> bool:
+    settings = [offer.setting for offer in optimum.offers]
+    if optimum.front:
+        settings.append(optimum.front)
+    return all(_agree(setting, model.predictions(setting.given)) for setting in settings)
+
+
+def _is_as_good(recorded: Optimum, again: Optimum, wanted: ResolvedGoals) -> bool:
+    values = np.vstack([recorded.setting.decided, again.setting.decided])
+    shortfalls = wanted.goals.shortfall(values)
+    if recorded.front is None or again.front is None:
+        return recorded.front is again.front and math.isclose(shortfalls[0], shortfalls[1], rel_tol=AS_GOOD)
+    if shortfalls[0] > NEGLIGIBLE or wanted.factors.violation(recorded.setting.given)[0] > 0:
+        return False
+    ideal = wanted.goals.objectives(again.front.decided).min(axis=0)
+    desirabilities = wanted.goals.desirability(wanted.goals.objectives(values), ideal)
+    stated = [optimum.offers[0].desirability or 0.0 for optimum in (recorded, again)]
+    volumes = [max(optimum.hypervolumes.values()) for optimum in (recorded, again)]
+    is_as_desirable = bool(max(np.ptp(desirabilities), np.ptp(stated)) <= AS_GOOD)
+    return is_as_desirable and math.isclose(volumes[0], volumes[1], rel_tol=AS_LARGE)
+
+
+def are_equivalent(recorded: ProcessAnalysis, again: ProcessAnalysis, model: Model, wanted: ResolvedGoals) -> bool:
+    without_optimum = {"optimum": None}
+    if not _agree(recorded.model_copy(update=without_optimum), again.model_copy(update=without_optimum)):
+        return False
+    if recorded.optimum is None or again.optimum is None:
+        return recorded.optimum is again.optimum
+    return (
+        _agree(recorded.optimum.goals, again.optimum.goals)
+        and np.array_equal(recorded.optimum.setting.extrapolated, again.optimum.setting.extrapolated)
+        and _follows_from_model(recorded.optimum, model)
+        and _is_as_good(recorded.optimum, again.optimum, wanted)
+    )
