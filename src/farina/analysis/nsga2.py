@@ -170,5 +170,5 @@ def nsga2(
             archive = [_pruned(archive)]
         if generation % snapshot_interval == 0 or generation == settings.generations:
             snapshots[generation] = population.objectives[feasible]
-            watcher(generation / settings.generations)
+        watcher(generation / settings.generations)
     return SearchedFront(_pruned(archive), population, snapshots)

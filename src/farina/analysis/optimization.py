@@ -11,7 +11,7 @@ from farina.analysis.goals import Goals
 from farina.analysis.nsga2 import Population, SearchedFront, nsga2
 from farina.analysis.optimum import MissedLimit, Obstacles, Offer, Optimum, Reason
 from farina.models.model import Model
-from farina.parallel import Watcher, unwatched
+from farina.parallel import Watcher, step_of, unwatched
 from farina.records import Floats
 from farina.study import Optimization
 from farina.tables.grouping import identical_rows
@@ -49,7 +49,8 @@ class Optimizer:
 
     def optimize(self, surface: Respond | None = None, watcher: Watcher = unwatched) -> Optimum:
         """The optimum of the response `surface` is sought in the same way, and set beside the model's."""
-        found = self.search(self.respond, watcher)
+        searches = 2 if surface else 1
+        found = self.search(self.respond, step_of(watcher, 0, searches))
         if not len(found.archive):
             return self._nearest_miss(found.last.genes[:1])
         objectives = found.archive.objectives
@@ -58,7 +59,7 @@ class Optimizer:
         worst = np.where(worst > ideal, worst, ideal + 1)
         offers = self._from_front(found.archive)
         if surface:
-            offers += self._surface_optimum(surface, ideal)
+            offers += self._surface_optimum(surface, ideal, step_of(watcher, 1, searches))
         return Optimum(
             goals=self.goals,
             offers=offers + self._best_measured(ideal),
@@ -120,8 +121,8 @@ class Optimizer:
     def _desirability(self, values: Floats, ideal: Floats) -> float:
         return float(self.goals.desirability(self.goals.objectives(values), ideal)[0])
 
-    def _surface_optimum(self, surface: Respond, ideal: Floats) -> list[Offer]:
-        front = self.search(surface).archive
+    def _surface_optimum(self, surface: Respond, ideal: Floats, watcher: Watcher) -> list[Offer]:
+        front = self.search(surface, watcher).archive
         if not len(front):
             return []
         best = self.goals.most_desirable(front.objectives, front.objectives.min(axis=0))

@@ -7,7 +7,7 @@ the epoch's batches, each measured before its update.
 import numpy as np
 from numpy.typing import NDArray
 
-from farina.engine.lanes import LANES, ROWS, fma, load, single, sqrt, store, where
+from farina.engine.lanes import LANES, ROWS, fma, is_raised, load, single, sqrt, store, where
 from farina.engine.memory import (
     COLUMNS,
     DECAY,
@@ -45,6 +45,8 @@ def train_adam(net: Network, pack: Pack, queue: Queue, ticks: NDArray[np.int64])
         blocks = extent[TRAINING_BLOCKS]
         loss = single(0.0)
         for first in range(0, blocks, BATCH_BLOCKS):
+            if is_raised(net.stop):
+                return
             loss = loss + measure(net, first, min(BATCH_BLOCKS, blocks - first), columns, True)
             for lane in range(LANES):
                 job = pack.jobs[lane]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from farina.engine.compiling import inlined, routine
-from farina.engine.lanes import STRIP, double_strip, fma, load, load_strip, sqrt, store
+from farina.engine.lanes import STRIP, double_strip, fma, is_raised, load, load_strip, sqrt, store
 
 TILE = 4  # rows of a register tile
 
@@ -27,7 +27,7 @@ def subtract_tile(
 
 
 @routine
-def factorize(matrix: Any, stride: int, size: int, extra: int, identity: bool) -> None:
+def factorize(matrix: Any, stride: int, size: int, extra: int, identity: bool, stop: Any) -> None:
     """Replace the lower triangle by its Cholesky factor L, with reciprocals on the diagonal.
 
     Each of the `extra` rows b below it becomes inv(L) b at no further cost in code. With `identity`,
@@ -35,6 +35,8 @@ def factorize(matrix: Any, stride: int, size: int, extra: int, identity: bool) -
     not positive definite ends with NaN.
     """
     for j0 in range(0, size, STRIP):
+        if is_raised(stop):
+            return
         j1 = min(j0 + STRIP, size)
         end = size + (1 + j1 if identity else extra)
         for i in range(j0, end, TILE):

@@ -1,18 +1,14 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled and called."""
 
-import hashlib
 import threading
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numba
-from filelock import FileLock
-from numba.core.compiler_lock import global_compiler_lock
-from platformdirs import user_cache_path
+from numba.core import event
 
-from farina.engine.lanes import LANES
+from farina.engine import kernel_cache
+from farina.parallel import HEARTBEAT, check_stop
 
 # Kernels never allocate, so Numba's reference counting would be pure overhead.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -35,55 +31,49 @@ def pasted(function: Callable[..., Any]) -> Any:
     return numba.njit(inline="always", **_OPTIONS)(function)
 
 
-@cache
-def cache_folder() -> Path:
-    """Numba misses edits to a callee in another file, so the whole source names the folder."""
-    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    name = f"{hashlib.sha256(source).hexdigest()[:16]}-{numba.__version__}-{LANES}"
-    return user_cache_path("farina", ensure_exists=True) / name
+class _StopBetweenPasses(event.Listener):  # type: ignore[misc]
+    """Compiling takes many seconds, in which a worker must still be able to stop."""
+
+    def on_start(self, started: Any) -> None:
+        check_stop()
+
+    def on_end(self, ended: Any) -> None:
+        pass
 
 
-def _enable_caching(kernel: Any) -> None:
-    """Numba takes the folder from a global setting, which it reads only here."""
-    config = vars(numba.config)
-    usual = config["CACHE_DIR"]
-    config["CACHE_DIR"] = str(cache_folder())
-    try:
-        kernel.enable_caching()
-    finally:
-        config["CACHE_DIR"] = usual
-
-
-def _load_cached(kernel: Any, signature: Any) -> bool:
-    """Give `kernel` its cached machine code, if there is any.
-
-    Numba's own way first imports and registers all that it can compile, and builds its memory allocator.
-    That takes a quarter of a second, and finished code that never allocates needs none of it.
-    """
-    with global_compiler_lock:
-        cached = kernel._cache._load_overload(signature, kernel.targetctx)
-        if cached is None:
-            return False
-        kernel.add_overload(cached)
-    return True
+def _compile(kernel: Any, signature: Any) -> None:
+    with event.install_listener("numba:run_pass", _StopBetweenPasses()):
+        kernel.compile(signature)
 
 
 def _load_or_compile(function: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
     signature = numba.void(*map(numba.typeof, arguments))
     kernel = numba.njit(nogil=True, **_OPTIONS)(function)
-    _enable_caching(kernel)
-    # Processes that compile at the same moment can corrupt Numba's cache index.
-    with FileLock(f"{cache_folder()}.lock"):
-        if not _load_cached(kernel, signature):
-            kernel.compile(signature)
+    file = kernel_cache.cache_file(kernel, signature)
+    if file is None:
+        _compile(kernel, signature)
+    elif not kernel_cache.load(kernel, file):
+        with kernel_cache.turn_to_compile(file):
+            if not kernel_cache.load(kernel, file):  # from a process whose turn came first
+                _compile(kernel, signature)
+                kernel_cache.save(kernel, file)
     kernel.disable_compile()
     return kernel
+
+
+def _prepare(function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+    while not _compiling.acquire(timeout=HEARTBEAT):
+        check_stop()
+    try:
+        if function not in _kernels:
+            _kernels[function] = _load_or_compile(function, arguments)
+    finally:
+        _compiling.release()
 
 
 def run_kernel(function: Callable[..., None], *arguments: Any) -> None:
     """Call `function` as machine code, without the GIL. Its argument types never vary."""
     if function not in _kernels:
-        with _compiling:
-            if function not in _kernels:
-                _kernels[function] = _load_or_compile(function, arguments)
+        _prepare(function, arguments)
     _kernels[function](*arguments)
+    check_stop()  # a kernel that saw the stop flag has left its work half done

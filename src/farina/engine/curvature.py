@@ -25,6 +25,7 @@ from farina.engine.lanes import (
     double,
     double_block,
     fma,
+    is_raised,
     load,
     load_block,
     single,
@@ -105,6 +106,8 @@ def linearize(
         loss = loss + measure(net, index, 1, columns, True)
         slot = index % CHUNK_BLOCKS
         for output in range(outputs):
+            if is_raised(net.stop):
+                return loss
             _seed_output(net, index * columns + features + outputs, output)
             backward(net, work.spare)
             for half in range(low, high):
@@ -133,6 +136,8 @@ def linearize(
             sums = work.sums[half]
             jacobian = work.factors[half]
             for i in range(0, size, TILE):
+                if is_raised(net.stop):
+                    return loss
                 for j in range(0, min(i + TILE, size), STRIP):
                     subtract_tile(sums, i * stride + j, stride, jacobian, i * count, jacobian, j * count, count, count)
     return loss
@@ -237,7 +242,9 @@ def _read_step(plan: CurvaturePlan, work: CurvatureBuffers, half: int, size: int
 
 
 @routine
-def solve(plan: CurvaturePlan, work: CurvatureBuffers, half: int, residuals: int, ridge: int, leverage: bool) -> None:
+def solve(
+    plan: CurvaturePlan, work: CurvatureBuffers, half: int, residuals: int, ridge: int, leverage: bool, stop: Any
+) -> None:
     """With A = J'J + ridge / spread^2, write inv(A) SLOPE to STEP, or diag(inv(A) J'J) to LEVERAGE.
 
     `ridge` is a register of the vectors. The dual form follows from Woodbury's identity.
@@ -254,7 +261,7 @@ def solve(plan: CurvaturePlan, work: CurvatureBuffers, half: int, residuals: int
         size = count
         _fill_primal(plan, work, half, strength, leverage)
     extra_rows = 1 + count if leverage else 1
-    factorize(matrix, stride, size, extra_rows, leverage and not dual)
+    factorize(matrix, stride, size, extra_rows, leverage and not dual, stop)
     if leverage:
         _read_leverages(plan, work, half, size, strength)
     else:

@@ -364,3 +364,15 @@ def take_ticket(typing: Any, counter: Any) -> Any:
         return builder.atomic_rmw("add", data, ir.IntType(64)(1), "monotonic")
 
     return types.int64(counter), codegen
+
+
+@intrinsic
+def is_raised(typing: Any, flag: Any) -> Any:
+    """Whether another thread has set the byte `flag[0]`. A plain read could be hoisted out of its loop."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        data = context.make_array(flag)(context, builder, args[0]).data
+        byte = builder.load_atomic(data, "monotonic", align=1, typ=ir.IntType(8))
+        return builder.icmp_unsigned("!=", byte, byte.type(0))
+
+    return types.boolean(flag), codegen

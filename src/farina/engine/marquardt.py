@@ -27,7 +27,7 @@ from farina.engine.curvature_plan import (
     CurvatureBuffers,
     CurvaturePlan,
 )
-from farina.engine.lanes import HALF, LANES, load, store
+from farina.engine.lanes import HALF, LANES, is_raised, load, store
 from farina.engine.memory import (
     CHOSEN,
     COLUMNS,
@@ -193,7 +193,7 @@ def train_marquardt(
 
         # Lanes marked CHOSEN still seek a step. A last round gives `bayes` its leverages.
         leverage = False
-        while not leverage:
+        while not leverage and not is_raised(net.stop):
             leverage = True
             for lane in range(LANES):
                 if scalars[CHOSEN, lane]:
@@ -209,7 +209,7 @@ def train_marquardt(
                         needed |= scalars[CHOSEN, lane] > 0
                         work.vectors[half, ridge, lane % HALF] = job.decay + job.damping
                 if needed:
-                    solve(plan, work, half, residuals, ridge, leverage)
+                    solve(plan, work, half, residuals, ridge, leverage, net.stop)
             for lane in range(LANES):
                 if scalars[CHOSEN, lane]:
                     for i in range(count):

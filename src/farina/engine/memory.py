@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from farina.engine.lanes import LANES, ROWS, aligned
 from farina.engine.tasks import Activation, Dataset, Task, count_weights
+from farina.parallel import stop_flag
 
 
 def _record(integers: str, floats: str = "") -> np.dtype[Any]:
@@ -54,6 +55,7 @@ class Network(NamedTuple):
     deltas: NDArray[np.float32]
     gains: NDArray[np.float32]  # per node: 1 for tanh, 1/2 for logistic, 0 for a unit that the lane lacks
     rows: NDArray[np.float32]  # block x column x row
+    stop: NDArray[np.uint8]  # once this flag is raised, every long loop ends early and the results are dropped
 
 
 class Pack(NamedTuple):
@@ -150,7 +152,7 @@ def _layers(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArr
 
 
 def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
-    """Empty lanes with room for the largest of `tasks`."""
+    """Empty lanes with room for the largest of `tasks`, for the calling thread."""
     widths_by_layer = zip(*(task.widths for task in tasks), strict=True)
     widths = tuple(max(layer) for layer in widths_by_layer)
     node_count = sum(widths) + len(widths)
@@ -167,6 +169,7 @@ def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
         deltas=aligned(node_count * ROWS),
         gains=aligned(node_count),
         rows=aligned((training_blocks + validation_blocks) * columns * ROWS),
+        stop=np.frombuffer(stop_flag(), np.uint8),
     )
     network.nodes[:] = 1
     pack = Pack(

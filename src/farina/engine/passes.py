@@ -11,6 +11,7 @@ from farina.engine.lanes import (
     block,
     fma,
     fma_twice,
+    is_raised,
     load,
     load_block,
     single,
@@ -147,6 +148,8 @@ def measure(net: Network, first: int, count: int, columns: int, with_gradient: b
     """The summed loss of `count` blocks; their gradient of half that sum is added on request."""
     loss = single(0.0)
     for index in range(first, first + count):
+        if is_raised(net.stop):
+            break
         loss = loss + forward(net, index * columns)
         if with_gradient:
             backward(net, net.gradient)

@@ -3,7 +3,7 @@
 import math
 
 from farina.engine.compiling import routine
-from farina.engine.lanes import LANES, ROWS, load, store, take_ticket, where
+from farina.engine.lanes import LANES, ROWS, is_raised, load, store, take_ticket, where
 from farina.engine.memory import (
     CHOSEN,
     COLUMNS,
@@ -87,7 +87,9 @@ def _shrink_to_running(net: Network, pack: Pack, queue: Queue) -> None:
 
 @routine
 def refill(net: Network, pack: Pack, queue: Queue) -> bool:
-    """Swap stopped networks for waiting ones. False once every lane is idle."""
+    """Swap stopped networks for waiting ones. False once every lane is idle, or the work is stopped."""
+    if is_raised(net.stop):
+        return False
     changed = busy = False
     for lane in range(LANES):
         job = pack.jobs[lane]

@@ -1,10 +1,8 @@
 """Sorting tasks into packs and running them on a pool of threads."""
 
 import math
-import threading
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +16,7 @@ from farina.engine.memory import Queue, build_pack, build_queue
 from farina.engine.momentum import train_momentum
 from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Task, Trained, count_weights
 from farina.errors import FarinaError
+from farina.parallel import Watcher, in_parallel, unwatched
 
 WIDTH_BAND = 3  # first layers that differ by fewer units than this may queue together
 LEAST_FREEDOM = 0.01  # the share of the residuals that counts as left over by the weights in use
@@ -81,20 +80,12 @@ def _work(batch: _Batch) -> int:
     return int(ticks[0])
 
 
-def _work_through(batches: list[_Batch], threads: int) -> int:
-    # Only the main thread hears Ctrl-C, and not while it is inside a kernel, so it hands even a single share over.
-    if threads == 1 and threading.current_thread() is not threading.main_thread():
-        return sum(_work(batch) for batch in batches)
+def _work_through(batches: list[_Batch], threads: int, watcher: Watcher) -> int:
     # Every batch gets a thread first; free threads then join those that still have a queue.
     shifts = []
     for turn in range(threads):
         shifts += [batch for batch in batches if turn * LANES < len(batch.queue.jobs)]
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            return sum(pool.map(_work, shifts))
-        finally:
-            for batch in batches:  # after Ctrl-C, lanes take no further networks
-                batch.queue.ticket[0] = len(batch.queue.jobs)
+    return sum(in_parallel(_work, shifts, threads, watcher))
 
 
 def _collect(task: Task, queue: Queue, first: int) -> Trained:
@@ -109,7 +100,9 @@ def _collect(task: Task, queue: Queue, first: int) -> Trained:
     return Trained(weights, jobs["training_loss"], score, jobs["epochs"], jobs["best_epoch"], effective, jobs["stop"])
 
 
-def train(tasks: Sequence[Task], threads: int = 1, usage: Usage | None = None) -> list[Trained]:
+def train(
+    tasks: Sequence[Task], threads: int = 1, usage: Usage | None = None, watcher: Watcher = unwatched
+) -> list[Trained]:
     """Train every task. A network's result depends on its own data, recipe and start alone.
 
     Parameters
@@ -120,12 +113,14 @@ def train(tasks: Sequence[Task], threads: int = 1, usage: Usage | None = None) -
         How many packs of lanes train at once.
     usage
         If given, this call's lane-epochs are added to it.
+    watcher
+        Told how far the training is, and called again at every heartbeat.
     """
     kinds: dict[Hashable, list[Task]] = defaultdict(list)
     for task in sorted(tasks, key=_queue_position):
         kinds[_pack_kind(task)].append(task)
     batches = [_Batch(group, build_queue(group)) for group in kinds.values()]
-    ticks = _work_through(batches, threads)
+    ticks = _work_through(batches, threads, watcher)
     results = {}
     for batch in batches:
         first = 0

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from farina.models.arithmetic import larger, least, smaller, tanh
+from farina.parallel import check_stop
 from farina.records import Floats, Matrix, Positions, Record, Vector
 from farina.tables.scaling import Scale
 
@@ -196,6 +197,7 @@ Chain = list[Step]
 def run(steps: Sequence[Step], x: Floats) -> Floats:
     """The rows `x` after each of `steps` in turn."""
     for step in steps:
+        check_stop()
         x = step.apply(x)
     return x
 

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from farina.engine.tasks import SECOND_ORDER, Recipe
-from farina.parallel import Watcher, unwatched
+from farina.parallel import Watcher, step_of, unwatched
 from farina.records import Floats
 from farina.search.evolution import Genome, evolve
 from farina.search.history import Evolved
@@ -109,12 +110,14 @@ def evolve_topology(
     code = GeneticCode(settings, training)
     known = Journal(journal)
     met: set[tuple[int, ...]] = set()
+    generations = count()
 
     def score(population: list[Genome]) -> Floats:
         genomes = list(map(tuple, population))
         met.update(genomes)
+        this_generation = step_of(watcher, next(generations), settings.generations)
         if new := [genome for genome in dict.fromkeys(genomes) if genome not in known.entries]:
-            results = train([data.task(code.recipe(genome), 1) for genome in new], threads)
+            results = train([data.task(code.recipe(genome), 1) for genome in new], threads, watcher=this_generation)
             pairs = zip(new, results, strict=True)
             known.add([_Entry(genome, float(trained.score[0]), int(trained.epochs[0])) for genome, trained in pairs])
         return np.array([known.entries[genome].score for genome in genomes])

@@ -11,6 +11,7 @@ import numpy as np
 from farina.engine.tasks import Recipe
 from farina.models.network import Targets, fit_targets
 from farina.models.steps import Chain, Dense, run, run_in_blocks
+from farina.parallel import check_stop
 from farina.records import Floats, Indices
 from farina.search.input_treatment import InputTreatment, standardization, treat_inputs
 from farina.tables.samples import Samples
@@ -65,6 +66,7 @@ class Lesson:
 
     def prepared(self, treatment: InputTreatment, log_output: bool = False) -> Prepared:
         """Kept, because many learners ask for the same."""
+        check_stop()  # every fit of every learner begins here
         if (treatment, log_output) not in self._prepared:
             self._prepared[treatment, log_output] = self._prepare(treatment, log_output)
         return self._prepared[treatment, log_output]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from farina.engine.tasks import Activation, Recipe, Stop, Trained
-from farina.parallel import Watcher, unwatched
+from farina.parallel import Watcher, step_of, unwatched
 from farina.search.history import SweptRecipe
 from farina.search.network_data import NetworkData, recipe_of
 from farina.study import Sweep, Training
@@ -65,9 +65,10 @@ def try_recipes(
 
     size = max(1, NETWORKS_PER_BATCH // sweep.restarts)
     outcomes = []
-    for start in range(0, len(pairs), size):
+    starts = range(0, len(pairs), size)
+    for number, start in enumerate(starts):
         tasks = [data.task(recipe, sweep.restarts) for recipe, data in pairs[start : start + size]]
-        for task, trained in zip(tasks, train(tasks, threads), strict=True):
+        results = train(tasks, threads, watcher=step_of(watcher, number, len(starts)))
+        for task, trained in zip(tasks, results, strict=True):
             outcomes.append(_judged(task.recipe, trained, sweep))
-        watcher(len(outcomes) / len(pairs))
     return outcomes

@@ -9,6 +9,7 @@ import numpy as np
 
 from farina.experiment.folds import inner_folds
 from farina.models.steps import run
+from farina.parallel import check_stop
 from farina.records import Floats
 from farina.search.learners import Learner, Lesson, Predictor, Prepared
 
@@ -104,6 +105,7 @@ class _Forest(Predictor):
         total = np.zeros((len(x), self.data.y.shape[1]))
         with config_context(skip_parameter_validation=True):
             for _ in range(TREES):
+                check_stop()
                 tree.fit(known, self.data.y, check_input=False)
                 total += tree.tree_.predict(asked).reshape(total.shape)
         return run(self.data.targets.decoding, total / TREES)
