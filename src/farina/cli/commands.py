@@ -93,6 +93,7 @@ def run(
 ) -> None:
     """Fit, validate and report a study."""
     from farina import api
+    from farina.pipeline.interruption import minding_children
     from farina.pipeline.jobs import open_study
     from farina.pipeline.launch import run_with_profile
     from farina.pipeline.originals import follow_original
@@ -110,7 +111,8 @@ def run(
             follow_original(study.project, study.study.table, force)
     with shown_progress() as listener:
         if profile:
-            run_with_profile(study, profile, cores or available_cores(), listener)
+            with minding_children():
+                run_with_profile(study, profile, cores or available_cores(), listener)
         else:
             api.run(study.project.study_file(study.name), cores=cores, progress=listener)
     print(study.project.headline(study.name), end="")

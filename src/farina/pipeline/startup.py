@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from farina.errors import describe_failure
+from farina.pipeline.interruption import stopping_at_ctrl_c
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -40,7 +41,8 @@ def own_process() -> Iterator[None]:
     pin_vector_width()
     print_in_utf8()
     try:
-        yield
+        with stopping_at_ctrl_c():
+            yield
     except Exception as error:
         message = describe_failure(error)
         if message is None:
