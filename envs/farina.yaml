@@ -10,6 +10,7 @@ dependencies:
       - deap==1.4.4
       - filelock==4.7.0
       - jinja2==3.1.6
+      - joblib==1.6.0
       - llvmlite==0.50.0
       - matplotlib==3.11.2
       - moocore==0.3.2
