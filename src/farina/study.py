@@ -7,6 +7,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 MAX_NETWORKS = 5_000_000  # in one search, over all folds
 SIMULATED = "data/raw/simulated"
+MAX_OUTPUTS = 100
+MAX_GOALS = 31  # moocore measures a Pareto front in at most so many dimensions
 USUAL_FOLDS = 5
 RULE_OF_THUMB_SIZES = 12  # about how many the rules of thumb span
 _ACTIVATION_ALIASES = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "purelin": "linear"}
@@ -319,7 +321,7 @@ class Study(Reading):
 
     table: str = Field(description="The table's path, from the folder that holds `studies/`.")
     inputs: Names = Field(description="Columns to predict from.", min_length=1)
-    outputs: Names = Field(description="Columns to predict: numbers or classes.", min_length=1, max_length=100)
+    outputs: Names = Field(description=f"Columns to predict: numbers or classes, at most {MAX_OUTPUTS}.", min_length=1)
     title: str | None = about(None, "Heads the report.")
     description: str | None = about(None, "A paragraph under the title, for the data's source.")
     simulated: bool = about(False, "The table is simulated, which every result then says.")
@@ -343,13 +345,27 @@ class Study(Reading):
     network: str | None = about(None, "Path of a network typed in from a paper, which is judged and used as it is.")
     interpolate: Interpolation | None = about(None, "Extra training rows along time.")
     repeat: Repeat | None = about(None, "By group or by set of inputs.")
-    goals: dict[str, Goal] = about({}, "By output: `minimize`, `maximize`, or a target, limits and a weight.")
+    goals: dict[str, Goal] = about(
+        {}, f"By output, at most {MAX_GOALS}: `minimize`, `maximize`, or a target, limits and a weight."
+    )
     optimize: Optimization = about({}, "Factors, constraints and effort.", validate_default=True)
     mixture: Mixture | None = about(None, "Inputs that sum to a total.")
     confirmation: list[Confirmation] = about([], "Confirmation runs.")
     response_surface: Surface | None = about(None, "Blocks and term reduction.")
     trends: list[Trend] = about([], "Lines and polynomials.")
     comparisons: list[Comparison] = about([], "Group statistics.")
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if len(self.outputs) > MAX_OUTPUTS:
+            raise ValueError(
+                f"there are {len(self.outputs):,} outputs, and the limit is {MAX_OUTPUTS}. Predict a part at a time"
+            )
+        if len(self.goals) > MAX_GOALS:
+            raise ValueError(
+                f"there are {len(self.goals):,} goals, and the limit is {MAX_GOALS}. Keep those that matter most"
+            )
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

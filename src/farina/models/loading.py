@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from farina.errors import FarinaError
 from farina.models.model import FORMAT, Model
 from farina.models.published import PublishedNetwork
+from farina.models.soundness import check_values
 from farina.study_file import explain
 
 MAX_BYTES = 500 * 2**20
@@ -87,6 +88,7 @@ def load(path: str | PathLike[str]) -> Model:
     _check_format(path, content.get("format"))
     try:
         model = Model.model_validate(content)
+        check_values(model)
         _try_out(model)
     except (ValueError, IndexError, KeyError, TypeError, OverflowError, RecursionError) as error:
         cause = _cause(error)[:_LONGEST_CAUSE]

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from pydantic import ValidationError
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_random_state
@@ -97,17 +98,24 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _targets(self, y: Any) -> tuple[list[Column], Floats]:
         raise NotImplementedError
 
-    def _study(self, **settings: Any) -> Study:
+    def _study(self, samples: Samples, **settings: Any) -> Study:
         state = self.random_state
         seed = int(state) if isinstance(state, int | np.integer) else int(check_random_state(state).randint(2**31))
+        outputs = [output.name for output in samples.outputs]
         try:
-            return Study.model_validate({"table": "", "inputs": "X", "outputs": "y", "seed": seed, **settings})
+            return Study.model_validate({"table": "", "inputs": "X", "outputs": outputs, "seed": seed, **settings})
         except ValidationError as error:
             raise explain(error, Study, type(self).__name__) from None
 
     @property
     def _threads(self) -> int:
-        return self.n_jobs if self.n_jobs and self.n_jobs > 0 else available_cores()
+        """`n_jobs`, as scikit-learn's glossary defines it."""
+        jobs = self.n_jobs
+        if jobs is None:
+            return int(effective_n_jobs(None))  # 1, unless joblib.parallel_config says otherwise
+        if not isinstance(jobs, int | np.integer) or jobs == 0:
+            raise FarinaError(f"n_jobs is {jobs!r}. Give a number of threads, -1 for all cores, or -2 for all but one.")
+        return int(jobs if jobs > 0 else max(available_cores() + 1 + jobs, 1))
 
 
 def _output_names(y: Any, count: int) -> list[str]:
@@ -176,7 +184,7 @@ class _Network(_Estimator):
         output_step: float | None = None,
         momentum: float | None = None,
         patience: int | None = None,
-        n_jobs: int | None = None,
+        n_jobs: int | None = -1,
     ) -> None:
         self.hidden = hidden
         self.activation = activation
@@ -191,7 +199,7 @@ class _Network(_Estimator):
         self.patience = patience
         self.n_jobs = n_jobs
 
-    def _checked_settings(self) -> tuple[Study, Recipe]:
+    def _checked_settings(self, samples: Samples) -> tuple[Study, Recipe]:
         """Through a study's schema, so that a mistake gets the same message as in a file."""
         hidden = tuple(np.atleast_1d(self.hidden).tolist())
         layers = max(len(hidden), 1)
@@ -209,7 +217,7 @@ class _Network(_Estimator):
             "patience": self.patience,
         }
         sweep = {"topologies": [hidden] if hidden else [], "activations": [names], "restarts": self.restarts}
-        study = self._study(training=training, sweep=sweep)
+        study = self._study(samples, training=training, sweep=sweep)
         activations = tuple((study.sweep or Sweep()).activations[0][: len(hidden)])
         return study, recipe_of(study.training or Training(), tuple(map(int, hidden)), activations)
 
@@ -218,13 +226,14 @@ class _Network(_Estimator):
         from farina.engine.training import train
 
         samples = self._samples(X, y)
-        study, recipe = self._checked_settings()
+        study, recipe = self._checked_settings(samples)
+        threads = self._threads
         scaling = Training().scaling
         measured = np.flatnonzero(~np.isnan(samples.measured).all(axis=1))
         split = with_validation(samples, measured, self.validation_fraction, study.seed)
         data = network_data(samples, scaled_rows(samples, split, scaling), output_scaling=scaling, seed=study.seed)
         task = data.task(recipe, self.restarts)
-        (trained,) = train([task], self._threads)
+        (trained,) = train([task], threads)
         if not np.isfinite(trained.score.min()):
             raise FarinaError("Every restart diverged. Lower step, output_step or momentum.")
         self.n_epochs_ = trained.epochs.tolist()
@@ -262,7 +271,7 @@ class _Auto(_Estimator):
         random_state: Any = 0,
         preset: str = "default",
         interval: float = 0.9,
-        n_jobs: int | None = None,
+        n_jobs: int | None = -1,
         detect: dict[str, bool] | None = None,
     ) -> None:
         self.random_state = random_state
@@ -286,12 +295,13 @@ class _Auto(_Estimator):
         """
         samples = self._samples(X, y)
         check_consistent_length(samples.given, groups)
-        study = self._study(preset=self.preset, interval=self.interval, detect=self.detect or {})
+        study = self._study(samples, preset=self.preset, interval=self.interval, detect=self.detect or {})
+        threads = self._threads
         check_enough_rows(samples)
         with one_blas_thread():
             self.experiment_ = experiment_of(_as_problem(samples, groups), study)
             final = on_all_rows(self.experiment_, study.seed)
-            selections = find_models(self.experiment_.samples, [final], study, threads=self._threads)
+            selections = find_models(self.experiment_.samples, [final], study, threads=threads)
         if cells := self.experiment_.screening.set_aside:
             places = [f"{cell.column} = {cell.value:g} at position {cell.position}" for cell in cells]
             warnings.warn(
@@ -325,7 +335,7 @@ class NetworkRegressor(_Regressor, _Network):
     step, output_step, momentum, patience
         As under `training` in a study. By default, the algorithm's usual ones.
     n_jobs
-        How many threads train. The result does not depend on it.
+        How many threads train: -1 is all cores, -2 all but one, and None one. The result does not depend on it.
 
     Examples
     --------
@@ -358,7 +368,7 @@ class AutoRegressor(_Regressor, _Auto):
     interval
         The level of `predict_interval`.
     n_jobs
-        How many threads search. The result does not depend on it.
+        How many threads search: -1 is all cores, -2 all but one, and None one. The result does not depend on it.
     detect
         Findings to switch off, as under `detect` in a study, such as {"series": False}. `experiment_` holds them.
 
