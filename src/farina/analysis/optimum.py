@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from farina.analysis.goals import Goals, OutputGoal
+from farina.models.headings import beside
 from farina.models.predictions import Predictions
 from farina.records import Record, Vector
 from farina.tables.samples import Column
@@ -82,7 +83,7 @@ class Optimum(Record):
         }
 
     def _choices(self) -> ResultTable:
-        header = ["choice", *self.setting.table().header, "desirability"]
+        own = ["choice", "desirability"]
         rows = [[offer.name, *offer.setting.table().rows[0], offer.desirability] for offer in self.offers]
         second_opinions = {
             "surface": [offer.by_surface for offer in self.offers],
@@ -92,10 +93,12 @@ class Optimum(Record):
             if all(values is None for values in opinions):
                 continue
             for wanted in self.goals.each:
-                header.append(f"{wanted.output.name}_{suffix}")
+                own.append(f"{wanted.output.name}_{suffix}")
                 for row, values in zip(rows, opinions, strict=True):
                     row.append(None if values is None else values[wanted.place])
-        return ResultTable(header, rows)
+        of_setting = self.setting.table().header
+        choice, *last = beside(of_setting, own)
+        return ResultTable([choice, *of_setting, *last], rows)
 
     def _failed_limits(self) -> dict[str, ResultTable]:
         limits = self.obstacles.limits if self.obstacles else []

@@ -9,6 +9,7 @@ from farina.analysis.least_squares import AnovaRow, ErrorTerm, FitSummary, least
 from farina.analysis.response_surface import FittedSurface
 from farina.experiment.aliasing import Confounding
 from farina.experiment.terms import CONSTANT, is_square
+from farina.models.headings import beside
 from farina.models.intervals import pure_error
 from farina.records import Floats, Record, Vector
 from farina.tables.grouping import identical_rows
@@ -152,7 +153,8 @@ def _stationary_table(surfaces: Sequence[SurfaceAnalysis]) -> ResultTable:
         [output, point.kind, *map(point.setting.get, inputs), point.predicted, point.within_ranges]
         for output, point in points.items()
     ]
-    return ResultTable(["output", "kind", *inputs, "predicted", "within_ranges"], rows)
+    own = beside(inputs, ["output", "kind", "predicted", "within_ranges"])
+    return ResultTable([*own[:2], *inputs, *own[2:]], rows)
 
 
 def surface_tables(surfaces: Sequence[SurfaceAnalysis]) -> dict[str, ResultTable]:

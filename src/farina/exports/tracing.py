@@ -7,6 +7,7 @@ import numpy as np
 
 from farina.exports.symbols import TANH, Symbol
 from farina.models.domain import Standing
+from farina.models.headings import PredictionHeadings
 from farina.models.model import Model
 from farina.records import Floats
 from farina.tables.samples import Column, spans
@@ -105,10 +106,11 @@ def trace(model: Model, predictions_only: bool = False) -> Program:
     ]
     given = np.array([[source.symbol for source in inputs]], object)
     standing = None if predictions_only else model.standing(given)
-    results = _output_columns(model, given, standing)
+    headings = PredictionHeadings.of(model.encoding.given, model.outputs)
+    results = _output_columns(model, given, standing, headings)
     if model.domain and standing:
         is_inside = standing.excess[0].equals(0.0)
-        results.append(ComputedColumn("extrapolated", 1 - is_inside, ["false", "true"], is_flag=True))
+        results.append(ComputedColumn(headings.extrapolated, 1 - is_inside, ["false", "true"], is_flag=True))
     steps, named = _needed(tape[len(inputs) :], results)
     return Program(inputs, results, steps, named)
 
@@ -119,20 +121,21 @@ def _codes(column: Column, known: list[int] | None) -> dict[str, int] | None:
     return {column.levels[code]: code for code in known or range(len(column.levels))}
 
 
-def _output_columns(model: Model, given: Any, standing: Standing | None) -> list[ComputedColumn]:
+def _output_columns(
+    model: Model, given: Any, standing: Standing | None, headings: PredictionHeadings
+) -> list[ComputedColumn]:
     """With intervals, if there is a `standing`."""
     responses = model.respond(given)
     lower, upper = model.interval(responses, standing) if standing else (responses, responses)
     decided = model.decide(responses)
     results = []
     for k, (output, place) in enumerate(zip(model.outputs, spans(model.outputs), strict=True)):
-        results.append(ComputedColumn(f"{output.name}_predicted", decided[0, k], output.levels, is_prediction=True))
+        own = headings.outputs[k]
+        results.append(ComputedColumn(own.predicted, decided[0, k], output.levels, is_prediction=True))
         if output.levels:
-            for level, probability in zip(output.levels, responses[0, place], strict=True):
-                results.append(ComputedColumn(f"{output.name}_p_{level}", probability))
+            results += map(ComputedColumn, own.details, responses[0, place])
         elif standing and model.margins[k]:
-            results.append(ComputedColumn(f"{output.name}_lower", lower[0, place.start]))
-            results.append(ComputedColumn(f"{output.name}_upper", upper[0, place.start]))
+            results += map(ComputedColumn, own.details, [lower[0, place.start], upper[0, place.start]])
     return results
 
 

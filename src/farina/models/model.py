@@ -204,6 +204,7 @@ class Model(Record):
             - `<output>_p_<class>`: the probability of each class.
             - `extrapolated`: True where the row lies outside the training data.
 
+            One that would replace an input or an output gets the prefix `farina_`.
             A row that lacks an input which training never lacked gets no prediction, and counts as extrapolated.
 
         Raises
@@ -224,6 +225,6 @@ class Model(Record):
         from farina.tables.reading import sheet_of
 
         given = self.given_in(sheet_of(table))
-        results = pd.DataFrame(dict(self.predictions(given).columns()), table.index, copy=False)
+        results = pd.DataFrame(self.predictions(given).columns_for(table.columns), table.index, copy=False)
         passed_through = table.drop(columns=results.columns, errors="ignore")
         return pd.concat([passed_through, results], axis=1)

@@ -1,10 +1,13 @@
 """Settings, with all that a model says of them."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 
+from farina.models.headings import PredictionHeadings
 from farina.records import Flags, Floats, Matrix, Record
+from farina.tables.names import find_name
 from farina.tables.samples import Column, spans
 from farina.tables.writing import ResultTable
 
@@ -37,21 +40,28 @@ class Predictions(Record):
         place = spans(self.outputs)[self.place(output)].start
         return self.lower[:, place], self.upper[:, place]
 
-    def columns(self) -> list[tuple[str, Any]]:
-        """What `predict` adds to a table: each column's name and values."""
+    def columns(self, reserved: Iterable[str] = ()) -> list[tuple[str, Any]]:
+        """What `predict` adds to a table: each column's name, which is none of those `reserved`, and its values."""
+        headings = PredictionHeadings.of(self.inputs, self.outputs, reserved)
         columns: list[tuple[str, Any]] = []
         for k, (output, place) in enumerate(zip(self.outputs, spans(self.outputs), strict=True)):
+            predicted: Any = self.decided[:, k]
             if output.levels is None:
-                columns.append((f"{output.name}_predicted", self.decided[:, k]))
-                columns.append((f"{output.name}_lower", self.lower[:, place.start]))
-                columns.append((f"{output.name}_upper", self.upper[:, place.start]))
-                continue
-            none = len(output.levels)  # the index of a row without probabilities
-            codes = np.minimum(np.nan_to_num(self.decided[:, k], nan=none), none).astype(int)
-            columns.append((f"{output.name}_predicted", np.array([*output.levels, None], object)[codes]))
-            for level, probability in zip(output.levels, self.responses[:, place].T, strict=True):
-                columns.append((f"{output.name}_p_{level}", probability))
-        return [*columns, ("extrapolated", self.extrapolated)]
+                details = [self.lower[:, place.start], self.upper[:, place.start]]
+            else:
+                none = len(output.levels)  # the index of a row without probabilities
+                codes = np.minimum(np.nan_to_num(predicted, nan=none), none).astype(int)
+                predicted = np.array([*output.levels, None], object)[codes]
+                details = list(self.responses[:, place].T)
+            columns.append((headings.outputs[k].predicted, predicted))
+            columns += zip(headings.outputs[k].details, details, strict=True)
+        return [*columns, (headings.extrapolated, self.extrapolated)]
+
+    def columns_for(self, table: Collection[str]) -> dict[str, Any]:
+        """`columns`, for a table with these headings. They replace earlier predictions, but no input or output."""
+        replaced = [name for name, _ in self.columns() if name in table]
+        respelled = [column.name for column in self.inputs + self.outputs if column.name not in table]
+        return dict(self.columns(name for name in replaced if any(find_name(other, [name]) for other in respelled)))
 
     def table(self) -> ResultTable:
         """The settings, followed by `columns`."""
