@@ -90,7 +90,7 @@ def predict_sheet(model: Model, sheet: Sheet) -> PredictedSheet:
         if not output.levels:
             unreadable += sheet.problems([sheet.columns[name]])
 
-    added = pd.DataFrame(dict(predictions.columns()))
+    added = pd.DataFrame(predictions.columns_for(sheet.columns))
     categories = [column.name for column in model.encoding.given if column.levels]
     repeated = sheet.frame(categories).drop(columns=added.columns, errors="ignore")
     blank = model.unpredictable(given)
