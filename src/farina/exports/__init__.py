@@ -55,10 +55,15 @@ def export_model(model: Model, network: Model, given: Floats) -> Exports:
         "export/model.py": python_module(program, model.simulated),
         "export/model.m": matlab_function(program, model.simulated),
         "export/model.xlsx": excel_workbook(program, _examples(model, program, given), model.simulated),
-        "export/equations.txt": printed,
-        "export/weights.csv": weights_table(network).csv(),
+        "export/equations.txt": _marked_as_utf8(printed),
+        "export/weights.csv": _marked_as_utf8(weights_table(network).csv()),
     }
     return Exports(files, CalculatorScript(script=javascript(program)))
+
+
+def _marked_as_utf8(text: str) -> str:
+    """Without a byte-order mark, Excel and PowerShell read a file in the local code page."""
+    return text if text.isascii() else "\ufeff" + text.removeprefix("\ufeff")
 
 
 def _examples(model: Model, program: Program, given: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A model as Python, MATLAB and JavaScript source, and as equations. Users' text enters only as quoted literals."""
 
 import json
+import re
 from collections.abc import Iterable
 
 from farina.exports.languages import JAVASCRIPT, MATLAB, PLAIN, PYTHON, write_out
@@ -8,6 +9,9 @@ from farina.exports.symbols import EQUALS
 from farina.exports.tracing import ComputedColumn, Program
 from farina.tables.names import tidy
 from farina.templating import fill
+
+_MATLAB_LINE = 100  # characters, after which a list goes on in the next line
+_BEYOND_ASCII = re.compile(r"([^ -~]+)")
 
 
 def python_module(program: Program, simulated: bool) -> str:
@@ -46,19 +50,43 @@ def matlab_function(program: Program, simulated: bool) -> str:
         "farina.exports",
         "model.m.j2",
         inputs=_matlab_texts(source.column.name for source in program.inputs),
-        levels=[_matlab_texts(codes.keys()) for codes in categories],
-        codes=[list(codes.values()) for codes in categories],
+        levels=_matlab_list((_matlab_texts(codes) for codes in categories), "{}"),
+        codes=_matlab_list((_matlab_list(codes.values(), "[]") for codes in categories), "{}"),
         names=_matlab_texts(result.name for result in program.results),
-        classes=[_matlab_texts(result.levels or []) for result in program.results],
-        predicted=[k + 1 for k, result in enumerate(program.results) if result.is_prediction],
+        classes=_matlab_list((_matlab_texts(result.levels or []) for result in program.results), "{}"),
+        predicted=_matlab_list((k + 1 for k, result in enumerate(program.results) if result.is_prediction), "[]"),
+        results=_matlab_list(listing.results, "[]"),
         listing=listing,
         simulated=simulated,
     )
 
 
+def _matlab_list(items: Iterable[object], brackets: str) -> str:
+    """A row, over as many lines as it needs."""
+    lines: list[str] = []
+    for item in map(str, items):
+        if lines and len(lines[-1]) + len(item) < _MATLAB_LINE:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(item)
+    return brackets[0] + ", ...\n  ".join(lines) + brackets[1]
+
+
 def _matlab_texts(texts: Iterable[str]) -> str:
-    quoted = ["'" + tidy(text).replace("'", "''") + "'" for text in texts]
-    return "{" + ", ".join(quoted) + "}"
+    return _matlab_list(map(_matlab_text, texts), "{}")
+
+
+def _matlab_text(text: str) -> str:
+    """In ASCII, since on Windows older versions of MATLAB and Octave read source files in the local code page."""
+    parts = []
+    for run in filter(None, _BEYOND_ASCII.split(tidy(text))):
+        if _BEYOND_ASCII.match(run):
+            parts.append(f"native2unicode(uint8({list(run.encode())}), 'UTF-8')")
+        else:
+            parts.append("'" + run.replace("'", "''") + "'")
+    if len(parts) > 1:
+        return _matlab_list(parts, "[]")
+    return parts[0] if parts else "''"
 
 
 def javascript(program: Program) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from farina.exports import symbols
 from farina.exports.symbols import ADD, DIVIDE, MULTIPLY, SUBTRACT, Operation, Symbol
 from farina.exports.tracing import Program
 
-LONGEST = 1500  # characters in one expression; spreadsheets and parsers have limits
+# An expression past either of these gets a variable, so none is much more than twice as long, or two levels deeper.
+LONGEST = 1500  # characters; Excel takes 8,192 in a formula
+DEEPEST = 20  # levels of brackets; MATLAB takes 32, Excel 64 and Python 200
 
 Spelling = Mapping[Operation, str]
 """How a language writes each function, with {} for an operand. All write + - * / alike."""
@@ -73,7 +76,7 @@ class Listing:
 
 
 def write_out(program: Program, spelling: Spelling, inputs: Sequence[str], variable: Callable[[int], str]) -> Listing:
-    """Spell a program. A step gets a variable if the program names it, or if its expression has grown long.
+    """Spell a program. A step gets a variable if the program names it, or if its expression has grown long or deep.
 
     Parameters
     ----------
@@ -88,17 +91,24 @@ def write_out(program: Program, spelling: Spelling, inputs: Sequence[str], varia
     """
     writer = _Writer(spelling)
     for source, name in zip(program.inputs, inputs, strict=True):
-        writer.written[source.symbol] = (name, _ATOM)
+        writer.variables[source.symbol] = _Expression(name)
     assignments: list[Assignment] = []
     for step in program.steps:
-        text, tightness = writer.expression(step)
-        if step in program.named or len(text) > LONGEST:
+        expression = writer.expression(step)
+        if step in program.named or len(expression.text) > LONGEST or expression.depth >= DEEPEST:
             name = variable(len(assignments))
-            assignments.append(Assignment(step, name, text))
-            writer.written[step] = (name, _ATOM)
+            assignments.append(Assignment(step, name, expression.text))
+            writer.variables[step] = _Expression(name)
         else:
-            writer.written[step] = (text, tightness)
-    return Listing(assignments, [writer.operand(result.symbol, _SUM) for result in program.results])
+            writer.pending[step] = expression
+    return Listing(assignments, [writer.variables[result.symbol].text for result in program.results])
+
+
+class _Expression(NamedTuple):
+    text: str
+    tightness: int = _ATOM
+    depth: int = 0
+    """At least that of its brackets, apart from any in the names of variables."""
 
 
 class _Writer:
@@ -106,40 +116,48 @@ class _Writer:
 
     def __init__(self, spelling: Spelling) -> None:
         self.spelling = spelling
-        self.written: dict[Symbol, tuple[str, int]] = {}  # each symbol's text, and its tightness
+        self.variables: dict[Symbol, _Expression] = {}
+        self.pending: dict[Symbol, _Expression] = {}  # each is used once, and then dropped to save memory
 
-    def operand(self, operand: Symbol | float, least_tightness: int) -> str:
+    def operand(self, operand: Symbol | float, least_tightness: int) -> _Expression:
         if isinstance(operand, Symbol):
-            text, tightness = self.written[operand]
+            found = self.variables.get(operand) or self.pending.pop(operand)
         else:
-            text = repr(float(operand))
-            tightness = _ATOM if operand >= 0 else _SUM
-        return text if tightness >= least_tightness else f"({text})"
+            found = _Expression(repr(float(operand)), _ATOM if operand >= 0 else _SUM)
+        if found.tightness >= least_tightness:
+            return found
+        return _Expression(f"({found.text})", _ATOM, found.depth + 1)
 
-    def expression(self, step: Symbol) -> tuple[str, int]:
+    def expression(self, step: Symbol) -> _Expression:
         operation = step.operation
         if operation is None:
             assert step.constant is not None
-            return self.operand(step.constant, _ATOM), _ATOM
+            return self.operand(step.constant, _ATOM)
         if operation in self.spelling:
             operands = [self.operand(operand, _SUM) for operand in step.operands]
-            return self.spelling[operation].format(*operands), _ATOM
+            text = self.spelling[operation].format(*(operand.text for operand in operands))
+            return _Expression(text, _ATOM, 1 + max(operand.depth for operand in operands))
         left, right = step.operands
         if operation in (ADD, SUBTRACT):
-            return self._sum(operation, left, right), _SUM
-        return self._product(operation, left, right), _PRODUCT
+            return self._sum(operation, left, right)
+        return self._product(operation, left, right)
 
-    def _sum(self, operation: Operation, left: Symbol | float, right: Symbol | float) -> str:
+    def _sum(self, operation: Operation, left: Symbol | float, right: Symbol | float) -> _Expression:
         first = self.operand(left, _SUM)
         second = self.operand(right, _PRODUCT)
         if operation is SUBTRACT:
-            return f"{first} - {second}"
-        if second.startswith("-"):
-            return f"{first} - {second[1:]}"
-        return f"{first} + {second}"
+            text = f"{first.text} - {second.text}"
+        elif second.text.startswith("-"):
+            text = f"{first.text} - {second.text[1:]}"
+        else:
+            text = f"{first.text} + {second.text}"
+        return _Expression(text, _SUM, max(first.depth, second.depth))
 
-    def _product(self, operation: Operation, left: Symbol | float, right: Symbol | float) -> str:
+    def _product(self, operation: Operation, left: Symbol | float, right: Symbol | float) -> _Expression:
         if operation is MULTIPLY and not isinstance(right, Symbol):  # a weight reads better in front
-            return f"{float(right)!r} * {self.operand(left, _ATOM)}"
+            weighted = self.operand(left, _ATOM)
+            return _Expression(f"{float(right)!r} * {weighted.text}", _PRODUCT, weighted.depth)
+        first = self.operand(left, _PRODUCT)
+        second = self.operand(right, _ATOM)
         sign = "/" if operation is DIVIDE else "*"
-        return f"{self.operand(left, _PRODUCT)} {sign} {self.operand(right, _ATOM)}"
+        return _Expression(f"{first.text} {sign} {second.text}", _PRODUCT, max(first.depth, second.depth))

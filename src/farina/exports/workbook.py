@@ -24,7 +24,6 @@ MIN_SAMPLES = 3
 MAX_SAMPLES = 100
 
 _CELL_OVERHEAD = 40  # characters that a cell costs besides its formula
-_CROWDED = 0.8  # of a sheet's columns; the rest is room for expressions that are split for their length
 _COLUMN_WIDTH = 18  # characters, for inputs and results
 _ENTRY_COLOR = "#FFF6CC"
 _FIXED_DATE = datetime(2000, 1, 1)  # a real date would change the bytes
@@ -40,18 +39,27 @@ _GUIDE = [
 class _Layout:
     """Where each group of columns starts, counted through all sheets."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, names_sheets: bool) -> None:
         self.results = len(program.inputs)
         self.gap = self.results + len(program.results)
         self.numbers = self.gap + 1
         self.working = self.numbers + len(program.inputs)
-        self._may_overflow = self.working + len(program.named) > SHEET_COLUMNS * _CROWDED
+        self._names_sheets = names_sheets
+        accepted = [_accepted_levels(source) for source in program.inputs]
+        shown = [result.levels or [] for result in program.results]
+        self.levels = {column: levels for column, levels in enumerate(accepted + shown) if levels}
+        self._places_of_levels = {column: place for place, column in enumerate(self.levels)}
 
     def cell(self, column: int) -> str:
         """How a formula refers to `column` in its own row."""
         sheet, place = divmod(column, SHEET_COLUMNS)
         cell = xl_col_to_name(place) + _ROW
-        return f"{_sheet_name(sheet)}!{cell}" if self._may_overflow else cell
+        return f"{_sheet_name(sheet)}!{cell}" if self._names_sheets else cell
+
+    def levels_range(self, column: int) -> str:
+        """Where the sheet 'Levels' lists the texts that `column` can hold."""
+        letters = xl_col_to_name(self._places_of_levels[column])
+        return f"Levels!${letters}$1:${letters}${len(self.levels[column])}"
 
 
 @dataclass(frozen=True)
@@ -74,9 +82,11 @@ def excel_workbook(program: Program, examples: Floats, simulated: bool) -> bytes
     simulated
         Whether the guide says that the model was fitted to simulated data.
     """
-    layout = _Layout(program)
-    numbers = [layout.cell(layout.numbers + k) for k in range(len(program.inputs))]
-    listing = write_out(program, EXCEL, numbers, lambda k: layout.cell(layout.working + k))
+    layout = _Layout(program, names_sheets=False)
+    listing = _spelled(program, layout)
+    if layout.working + len(listing.assignments) > SHEET_COLUMNS:
+        layout = _Layout(program, names_sheets=True)
+        listing = _spelled(program, layout)
     examples = examples[: _affordable_samples(listing)]
     columns = _formula_columns(program, listing, layout, examples)
 
@@ -87,14 +97,19 @@ def excel_workbook(program: Program, examples: Floats, simulated: bool) -> bytes
         entry = book.add_format({"bg_color": _ENTRY_COLOR})
         sheet_count = columns[-1].position // SHEET_COLUMNS + 1
         sheets = [book.add_worksheet(_sheet_name(index)) for index in range(sheet_count)]
-        _write_levels(book.add_worksheet("Levels"), program)
-        _write_guide(book.add_worksheet("Guide"), simulated)
+        _write_levels(book.add_worksheet("Levels"), layout)
+        _write_guide(book.add_worksheet("Guide"), layout, simulated)
         sheets[0].freeze_panes(1, 0)
-        sheets[0].set_column(0, layout.gap - 1, _COLUMN_WIDTH)
+        sheets[0].set_column(0, min(layout.gap, SHEET_COLUMNS) - 1, _COLUMN_WIDTH)
         _write_inputs(sheets[0], program, examples, heading, entry)
         for column in columns:
             _write_formulas(sheets, column, heading)
     return file.getvalue()
+
+
+def _spelled(program: Program, layout: _Layout) -> Listing:
+    numbers = [layout.cell(layout.numbers + k) for k in range(len(program.inputs))]
+    return write_out(program, EXCEL, numbers, lambda k: layout.cell(layout.working + k))
 
 
 def _sheet_name(index: int) -> str:
@@ -135,11 +150,11 @@ def _formula_columns(program: Program, listing: Listing, layout: _Layout, exampl
         formula = cell
         shown = values[result.symbol].tolist()
         if result.levels:
-            formula = f"INDEX({_levels_range(position, result.levels)},{cell}+1)"
+            formula = f"INDEX({layout.levels_range(position)},{cell}+1)"
             shown = [result.levels[int(code)] for code in shown]
         columns.append(_FormulaColumn(position, result.name, formula, shown))
     for k, source in enumerate(program.inputs):
-        formula = _as_number(layout.cell(k), k, source.column.levels)
+        formula = _as_number(k, layout)
         columns.append(_FormulaColumn(layout.numbers + k, f"working x{k + 1}", formula, values[source.symbol].tolist()))
     for k, assignment in enumerate(listing.assignments):
         formula = assignment.expression.replace(" ", "")
@@ -147,26 +162,20 @@ def _formula_columns(program: Program, listing: Listing, layout: _Layout, exampl
     return columns
 
 
-def _as_number(cell: str, column: int, levels: list[str] | None) -> str:
+def _as_number(column: int, layout: _Layout) -> str:
     """The formula for an input's value or the index of its level, and for #N/A if it has neither."""
-    if not levels:
+    cell = layout.cell(column)
+    if column not in layout.levels:
         return f"IF(ISNUMBER({cell}),{cell},NA())"
-    listed = _levels_range(column, levels)
+    listed = layout.levels_range(column)
     # EXACT, because MATCH would take * and ? in a label for wildcards.
     found = f'SUMPRODUCT(EXACT({listed},{cell}&"")*ROW({listed}))'
     return f"IF({found}=0,NA(),{found}-1)"
 
 
-def _levels_range(column: int, levels: list[str]) -> str:
-    letters = xl_col_to_name(column)
-    return f"Levels!${letters}$1:${letters}${len(levels)}"
-
-
-def _write_levels(sheet: Worksheet, program: Program) -> None:
-    """Each input and result has the column that it has on the sheet 'Model'. A level's row gives its index."""
-    columns = [_accepted_levels(source) for source in program.inputs]
-    columns += [result.levels or [] for result in program.results]
-    for k, levels in enumerate(columns):
+def _write_levels(sheet: Worksheet, layout: _Layout) -> None:
+    """A column for each input and result that has levels. A level's row gives its index."""
+    for k, levels in enumerate(layout.levels.values()):
         for row, level in enumerate(levels):
             sheet.write_string(row, k, level)
 
@@ -176,8 +185,10 @@ def _accepted_levels(source: InputColumn) -> list[str]:
     return [level if level in trained else "(not trained on)" for level in source.column.levels or []]
 
 
-def _write_guide(sheet: Worksheet, simulated: bool) -> None:
+def _write_guide(sheet: Worksheet, layout: _Layout, simulated: bool) -> None:
     lines = _GUIDE
+    if layout.gap > SHEET_COLUMNS:
+        lines = [*lines, "Results that the sheet 'Model' has no room for continue on the next sheets."]
     if simulated:
         lines = ["This model was fitted to simulated data.", *lines]
     for row, line in enumerate(lines):
