@@ -204,7 +204,9 @@ def test_a_genetic_search_trains_no_genome_twice_and_resumes(tmp_path, monkeypat
         Training(algorithm="momentum", epochs=50),
     )
     monkeypatch.setattr(
-        training, "train", lambda tasks, threads: batches.append([t.recipe for t in tasks]) or real(tasks, threads)
+        training,
+        "train",
+        lambda tasks, threads, watcher: batches.append([t.recipe for t in tasks]) or real(tasks, threads),
     )
     journal = tmp_path / "journal"
     whole = evolve_topology(*arguments, journal=journal)

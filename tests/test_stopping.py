@@ -149,7 +149,9 @@ def test_one_ctrl_c_ends_the_command(tmp_path):
     assert "split_rows" not in stale_stages(tmp_path)
 
 
-@pytest.mark.parametrize("handling", ["raise", "raise ImportError", "threading.Event().wait()"])
+@pytest.mark.parametrize(
+    "handling", ["raise", "raise ImportError", "exec('raise KeyboardInterrupt')", "threading.Event().wait()"]
+)
 def test_ctrl_c_ends_the_process_whatever_a_library_makes_of_it(handling, tmp_path):
     script = f"""
 import signal, threading
@@ -160,5 +162,6 @@ with own_process():
     except KeyboardInterrupt:
         {handling}
 """
-    result = execute(sys.executable, "-c", script, cwd=tmp_path, check=False)
+    (tmp_path / "program.py").write_text(script)
+    result = execute(sys.executable, "-m", "program", cwd=tmp_path, check=False)
     assert (result.returncode, result.stderr.splitlines()) == (130, [MESSAGE])

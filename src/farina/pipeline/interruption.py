@@ -63,5 +63,6 @@ def stopping_at_ctrl_c() -> Iterator[None]:
         signals.close()
         if heard.is_set():
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second one would put a traceback after the line
+            exec("")  # CPython remembers an interrupt inside exec() until the next one, and would die by the signal
             _say_stopped()
             sys.exit(INTERRUPTED)
