@@ -8,7 +8,6 @@ from farina.records import Matrix, Record
 from farina.search.formulas import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, GaussianProcess, Linear, Mean, Quadratic
 from farina.search.input_treatment import InputTreatment, reduced_width
 from farina.search.learners import Learner, Lesson
-from farina.search.yardsticks import ExtraTrees, PartialLeastSquares
 from farina.tables.samples import Samples
 from farina.tables.writing import Result
 
@@ -35,6 +34,9 @@ class Baselines(Result):
 
 def baseline_learners(samples: Samples, output: int) -> list[Learner]:
     """A learner's name is its key in metrics.json."""
+    # Here, and not where they are fitted: two threads that begin to import scikit-learn at once can break it.
+    from farina.search.yardsticks import ExtraTrees, PartialLeastSquares
+
     every_input = InputTreatment(reduce=False)
     rows, features = samples.x.shape
     learners: list[Learner] = [

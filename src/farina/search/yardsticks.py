@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn import config_context
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.tree import ExtraTreeRegressor
 
 from farina.experiment.folds import inner_folds
 from farina.models.steps import run
@@ -36,8 +39,6 @@ def _most_components(x: Floats, y: Floats) -> int:
 
 def _fit_pls(data: Prepared) -> Any:
     """None if the inputs have nothing to say of the output."""
-    from sklearn.cross_decomposition import PLSRegression
-
     count = _most_components(data.x, data.y)
     if count == 0:
         return None
@@ -94,9 +95,6 @@ class _Forest(Predictor):
     data: Prepared
 
     def predict(self, x: Floats) -> Floats:
-        from sklearn import config_context
-        from sklearn.tree import ExtraTreeRegressor
-
         known = _for_trees(self.data.x)
         asked = _for_trees(run(self.data.input_steps, x))
         # On one-hot classes the squared error is the Gini impurity, so one kind of tree serves both.
