@@ -1,6 +1,6 @@
 """A model in use: predictions for a new table, and the routine check against any outputs measured in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ from farina.models.model import Model
 from farina.models.predictions import Predictions
 from farina.records import Indices
 from farina.tables.columns import Cells
+from farina.tables.matching import numbers_for
 from farina.tables.names import find_name
+from farina.tables.percentages import on_model_scale
 from farina.tables.reading import Sheet
 from farina.tables.samples import Column
 
@@ -38,6 +40,8 @@ class PredictedSheet:
 
     table: pd.DataFrame
     """As it was given, followed by the predictions."""
+    sheet: Sheet
+    """On the model's scales."""
     unpredictable_rows: Indices
     imputed_rows: Indices
     extrapolated_rows: Indices
@@ -74,10 +78,27 @@ def _check_classes(output: Column, cells: Cells, predictions: Predictions, rows:
     )
 
 
+def _with_outputs_as_predicted(model: Model, sheet: Sheet, predictions: Predictions) -> Sheet:
+    """A model keeps no range for its outputs, so its predictions tell whether they are fractions."""
+    columns = dict(sheet.columns)
+    for output in model.outputs:
+        name = find_name(output.name, list(columns))
+        if name is None or output.levels:
+            continue
+        columns[name] = numbers_for(columns[name], output)
+        predicted = predictions.of(output)
+        if not np.isnan(predicted).all():
+            known_range = (np.nanmin(predicted), np.nanmax(predicted))
+            columns[name] = on_model_scale(columns[name], output, known_range, is_format_1=model.format == 1)
+    return replace(sheet, columns=columns)
+
+
 def predict_sheet(model: Model, sheet: Sheet) -> PredictedSheet:
     """Predict every row of `sheet` with `model`, and check the predictions where the sheet has measured outputs."""
+    sheet = model.as_in_training(sheet)
     given = model.given_in(sheet)
     predictions = model.predictions(given)
+    sheet = _with_outputs_as_predicted(model, sheet, predictions)
     checks: list[NumberCheck | ClassCheck] = []
     unreadable = []
     for output in model.outputs:
@@ -96,6 +117,7 @@ def predict_sheet(model: Model, sheet: Sheet) -> PredictedSheet:
     blank = model.unpredictable(given)
     return PredictedSheet(
         table=pd.concat([repeated, added], axis=1),
+        sheet=sheet,
         unpredictable_rows=sheet.file_rows[blank],
         imputed_rows=sheet.file_rows[np.isnan(given).any(axis=1) & ~blank],
         extrapolated_rows=sheet.file_rows[predictions.extrapolated & ~blank],

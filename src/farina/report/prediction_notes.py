@@ -3,6 +3,7 @@
 from farina.analysis.monitoring import ClassCheck, NumberCheck, PredictedSheet
 from farina.errors import listing
 from farina.models.model import Model
+from farina.tables.names import find_name
 from farina.tables.reading import Sheet
 
 MOST_UNREADABLE = 5
@@ -26,15 +27,27 @@ def _class_check(check: ClassCheck) -> str:
     )
 
 
+def _column_notes(model: Model, sheet: Sheet) -> list[str]:
+    notes = []
+    for column in model.encoding.given:
+        cells = sheet.find(column.name)
+        if find_name(column.name, [cells.name]) is None:
+            notes.append(f"'{cells.name}' is taken for the model's '{column.name}'.")
+        remarks = cells.labels(column.levels).notes if column.levels else cells.values.notes
+        notes += [f"In '{cells.name}', {remark}." for remark in remarks]
+    for output in model.outputs:
+        name = find_name(output.name, list(sheet.columns))
+        if name and sheet.columns[name].as_fractions:
+            notes.append(f"The model predicts '{name}' as a fraction, in which 5% is 0.05.")
+    return notes
+
+
 def prediction_notes(model: Model, sheet: Sheet, predicted: PredictedSheet) -> list[str]:
     """What the owner of `sheet` should know about its predictions."""
     notes = sheet.notes[1:]
     if model.simulated:
         notes.append("This model was fitted to simulated data.")
-    for column in model.encoding.given:
-        if not column.levels:
-            cells = sheet.find(column.name)
-            notes += [f"In '{cells.name}', {remark}." for remark in cells.values.notes]
+    notes += _column_notes(model, predicted.sheet)
     fates = {
         "lack an input, or give a formula no value, and have no prediction": predicted.unpredictable_rows,
         "lack an input, which was imputed as in training": predicted.imputed_rows,

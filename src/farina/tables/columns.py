@@ -2,32 +2,22 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from farina.errors import listing
-from farina.records import Indices
 from farina.study import Reading
 from farina.tables.dates import read_dates
-from farina.tables.distinct import DistinctCells, Values, distinct_cells
-from farina.tables.kinds import Kind, kind_of
-from farina.tables.measurements import check_finite, read_numbers
-from farina.tables.names import name_key
-from farina.tables.numerals import Mark, as_text, format_number
-
-_SPELLINGS_SHOWN = 5
-
-
-class Labels(NamedTuple):
-    """A column as categories."""
-
-    texts: list[str]
-    """One for each row; '' for a blank."""
-    notes: list[str]
+from farina.tables.distinct import DistinctCells, Fault, Values, distinct_cells
+from farina.tables.durations import read_durations, seconds_in, time_unit
+from farina.tables.kinds import Kind, holds_durations, kind_of
+from farina.tables.labels import Labels, read_labels
+from farina.tables.measurements import check_finite, read_numbers, unreadable
+from farina.tables.names import unit_in
+from farina.tables.numerals import NO_RESULT, Mark, Percentage, as_text, format_number, is_sheet_error, without_noise
 
 
 @dataclass
@@ -43,28 +33,77 @@ class Cells:
     """False if the header has no name for the column, so that `name` is made up."""
     file_mark: Mark | None = None
     """The decimal mark of the rest of the file, for a column that does not show its own."""
+    is_categorical: bool = False
+    """Whether a DataFrame says that they are labels, whatever they hold."""
+    written_in: str = ""
+    """'%' or a unit of time, for numbers in a DataFrame that its file had as percentages or durations."""
+    as_fractions: bool = False
+    """Whether 5% is to be 0.05, for a model that was trained so."""
+    as_durations: bool = False
+    """Whether 1:20 is a time, unless the header says that it is a ratio."""
+    wanted_unit: str = ""
+    """Durations are converted to it, if it is a unit of time."""
 
     @cached_property
     def kind(self) -> Kind:
-        return "number" if self._is_parsed else kind_of(self._distinct)
+        """Durations are numbers."""
+        return "category" if self.is_categorical else self._kind_of_cells
+
+    @cached_property
+    def holds_durations(self) -> bool:
+        if self._is_parsed:
+            return time_unit(self.written_in) is not None
+        return holds_durations(self._distinct, self.name, self.header_unit, is_expected=self.as_durations)
+
+    @property
+    def header_unit(self) -> str:
+        return self.unit or unit_in(self.name)
+
+    @property
+    def shows_percent(self) -> bool:
+        """Whether any cell has a percent sign. A header's does not count."""
+        if self._is_parsed:
+            return self.written_in == "%"
+        return any(numeral and numeral.unit == "%" for numeral in self._distinct.numerals)
+
+    @property
+    def stores_fractions(self) -> bool:
+        """Whether they are a workbook's cells that hold 0.05 and show 5%."""
+        return any(isinstance(cell, Percentage) and cell.stored != cell.shown for cell in self._distinct.cells)
 
     @cached_property
     def clues(self) -> Counter[Mark]:
         """How many distinct cells can be read with only one of the decimal marks."""
-        if self._is_parsed or self.kind != "number":
+        if self._is_parsed or self._kind_of_cells != "number":
             return Counter()
         return Counter(numeral.clue for numeral in self._distinct.numerals if numeral and numeral.clue)
 
     @cached_property
     def values(self) -> Values:
         """A number for each row, and the cells that cannot be understood."""
-        if self._is_parsed and not self.options.missing_values:
-            values = check_finite(self.raw.to_numpy(float))
-        elif self.kind == "date":
+        if self.as_fractions:
+            values = self._distinct.for_each_row(self._distinct_fractions())
+        elif self._is_parsed and not self.options.missing_values:
+            values = replace(check_finite(self.raw.to_numpy(float)), unit=self.written_in)
+        elif self._kind_of_cells == "date":
             values = self._distinct.for_each_row(self._distinct_dates())
+        elif self.holds_durations:
+            values = self._distinct.for_each_row(read_durations(self._distinct.cells, self.header_unit))
         else:
             values = self._distinct.for_each_row(self._distinct_numbers())
+        if self.holds_durations and time_unit(self.wanted_unit) not in (None, values.unit):
+            numbers = values.numbers * seconds_in(values.unit) / seconds_in(self.wanted_unit)
+            values = replace(values, numbers=numbers, unit=self.wanted_unit)
         return replace(values, unit=values.unit or self.unit)
+
+    def as_numbers_in(self, unit: str) -> "Cells":
+        """For a use that needs numbers: what can be a duration is one, in `unit` if that is a unit of time."""
+        if self.holds_durations or self.kind == "category" or self._is_in_other_time_unit(unit):
+            return replace(self, as_durations=True, is_categorical=False, wanted_unit=unit)
+        return self
+
+    def _is_in_other_time_unit(self, unit: str) -> bool:
+        return time_unit(unit) is not None and time_unit(self.values.unit) not in (None, time_unit(unit))
 
     def labels(self, known: list[str] | None = None) -> Labels:
         """Each cell as a category.
@@ -75,10 +114,33 @@ class Cells:
             Levels whose spelling is settled. Cells that differ only in case or spaces take the known spelling,
             or else their commonest one.
         """
-        texts = self._distinct_labels()
-        merged = _merge_spellings(texts, self._distinct.counts, known or [])
-        for_each_row = np.array(merged, object)[self._distinct.codes].tolist()
-        return Labels(for_each_row, _respelling_notes(texts, merged))
+        levels, notes = read_labels(
+            self._distinct_labels(),
+            self._distinct.counts,
+            known or [],
+            among_numbers=self._kind_of_cells == "number",
+            unit=self.written_in,
+        )
+        return Labels(np.array(levels, object)[self._distinct.codes].tolist(), notes)
+
+    @property
+    def label_faults(self) -> list[Fault]:
+        """The cells that cannot even be labels."""
+        return [Fault(row, unreadable(NO_RESULT)) for row in self._rows_with(lambda text: text == NO_RESULT)]
+
+    @property
+    def error_rows(self) -> list[int]:
+        """The positions of a spreadsheet's errors, such as #REF!."""
+        return self._rows_with(is_sheet_error)
+
+    def _rows_with(self, applies: Callable[[str], bool]) -> list[int]:
+        found = np.array([isinstance(cell, str) and applies(cell) for cell in self._distinct.cells])
+        rows: list[int] = np.flatnonzero(found[self._distinct.codes]).tolist()
+        return rows
+
+    @cached_property
+    def _kind_of_cells(self) -> Kind:
+        return "number" if self._is_parsed or self.holds_durations else kind_of(self._distinct)
 
     @property
     def _is_parsed(self) -> bool:
@@ -99,33 +161,28 @@ class Cells:
     def _distinct_numbers(self) -> Values:
         return read_numbers(self._distinct, mark=self._decimal_mark(), below_limit=self.options.below_limit)
 
+    def _distinct_fractions(self) -> Values:
+        """What a workbook stores, even where only some of the cells are formatted."""
+        stored = [cell.stored if isinstance(cell, Percentage) else cell for cell in self._distinct.cells]
+        numerals = self._distinct.numerals
+        shown = self._distinct_numbers().numbers
+        for k, (cell, numeral) in enumerate(zip(stored, numerals, strict=True)):
+            is_typed = isinstance(cell, str) and numeral is not None and numeral.unit == "%"
+            if (is_typed or self.written_in == "%") and not math.isnan(shown[k]):
+                stored[k] = without_noise(shown[k] / 100)
+        fractions = replace(self._distinct, cells=stored)
+        values = read_numbers(fractions, mark=self._decimal_mark(), below_limit=self.options.below_limit)
+        return replace(values, notes=[*values.notes, "the model was trained on fractions, so that 5% is taken as 0.05"])
+
     def _distinct_dates(self) -> Values:
         return read_dates([as_text(cell) for cell in self._distinct.cells], self.options.dates)
 
     def _distinct_labels(self) -> list[str]:
         texts = [as_text(cell) for cell in self._distinct.cells]
-        if self._is_parsed or self.kind != "number":
+        if self._is_parsed or self._kind_of_cells != "number":
             return texts
         numbers = self._distinct_numbers().numbers.tolist()
         for k, (number, numeral) in enumerate(zip(numbers, self._distinct.numerals, strict=True)):
             if numeral and not numeral.unit and not math.isnan(number):
                 texts[k] = format_number(number)  # 1.0 and 1 are one label
         return texts
-
-
-def _merge_spellings(texts: list[str], counts: Indices, known: list[str]) -> list[str]:
-    commonest_first = [texts[k] for k in np.argsort(-counts, kind="stable")]
-    preferred: dict[str, str] = {}
-    for text in [*known, *commonest_first]:
-        preferred.setdefault(name_key(text), text)
-    settled = set(known)
-    return [text if text in settled else preferred[name_key(text)] for text in texts]
-
-
-def _respelling_notes(texts: list[str], merged: list[str]) -> list[str]:
-    changes = {old: new for old, new in zip(texts, merged, strict=True) if old != new}
-    if not changes:
-        return []
-    before = sorted(changes)
-    after = [changes[text] for text in before]
-    return [f"{listing(before, _SPELLINGS_SHOWN)} taken as {listing(after, _SPELLINGS_SHOWN)}"]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from farina.records import Floats, Indices
 from farina.tables.names import name_key, tidy
-from farina.tables.numerals import Cell, Numeral, as_text, parse_numeral
+from farina.tables.numerals import Cell, Numeral, Percentage, as_text, numeral_of
 
 
 class Fault(NamedTuple):
@@ -42,7 +42,7 @@ class DistinctCells:
 
     @cached_property
     def numerals(self) -> list[Numeral | None]:
-        return [parse_numeral(cell) if isinstance(cell, str) else Numeral(cell, cell) for cell in self.cells]
+        return [numeral_of(cell) for cell in self.cells]
 
     def for_each_row(self, values: Values) -> Values:
         """The values of the distinct cells, repeated as the rows repeat them."""
@@ -54,18 +54,28 @@ class DistinctCells:
 
 def distinct_cells(column: pd.Series, missing_values: list[str]) -> DistinctCells:
     """The distinct cells of `column`. Those that spell one of `missing_values` become blanks."""
-    codes, found = pd.factorize(column)
+    codes, found = pd.factorize(column.to_numpy())  # an Index would turn a Percentage into plain text
     cells = [_as_cell(value) for value in found]
     if missing_values:
         missing = {name_key(text) for text in missing_values}
-        cells = ["" if name_key(as_text(cell)) in missing else cell for cell in cells]
+        cells = ["" if _spellings(cell) & missing else cell for cell in cells]
     blank_code = len(cells)
     cells.append("")
     codes = np.where(codes < 0, blank_code, codes)
     return DistinctCells(cells, np.bincount(codes, minlength=len(cells)), codes)
 
 
+def _spellings(cell: Cell) -> set[str]:
+    """A code such as -999 stays that code in a column that is formatted as percentages."""
+    forms: list[Cell] = [cell, cell.stored, cell.shown] if isinstance(cell, Percentage) else [cell]
+    return {name_key(as_text(form)) for form in forms}
+
+
 def _as_cell(value: object) -> Cell:
+    if isinstance(value, Percentage):
+        return value
+    if isinstance(value, np.timedelta64):  # which NumPy counts among the integers
+        return str(pd.Timedelta(value))
     if isinstance(value, int | float | np.number) and not isinstance(value, bool):
         return float(value)
     return tidy(str(value))

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from farina.records import Floats
-from farina.tables.columns import Labels
+from farina.tables.labels import Labels
 
 # 'S1-2', 'S1_rep2', 'S1 (2)', 'S1-b'; and after a digit 'S1b' and 'S1R2'.
 _REPLICATE_SUFFIX = re.compile(

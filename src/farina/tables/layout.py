@@ -3,13 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 from farina.errors import FarinaError, listing
+from farina.tables.durations import is_duration
 from farina.tables.grid import Row
+from farina.tables.measurements import unreadable
 from farina.tables.names import is_unit, unit_in
-from farina.tables.numerals import Cell, as_text, is_missing, is_number_like
+from farina.tables.numerals import NO_RESULT, Cell, as_text, is_no_value, is_number_like
 
 _CODE = re.compile(r"[A-Za-z]\d{1,2}")  # such as X1
+_UNITS_LABEL = re.compile(r"units?:?", re.IGNORECASE)
+_ROW_LABEL = re.compile(r"(units?|symbols?|codes?):?", re.IGNORECASE)
+_MOST_ROWS_BELOW_NAMES = 3
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _DASHES = {"", "-", "–", "[-]", "(-)"}
 _NO_UNIT = {"", "-", "–", "1"}
@@ -35,7 +41,7 @@ def find_header(head: list[Row]) -> Header:
     rows, row_numbers = _filled_rows(head)
     numeric = _numeric_columns(rows)
     at = _names_row(rows, numeric)
-    if not _words(rows[at]):
+    if not _words(rows[at]) and NO_RESULT not in rows[at]:
         raise FarinaError(f"row {row_numbers[at]} holds only numbers. Add a row of column names above it.")
     names = _texts(rows[at])
     notes = []
@@ -46,12 +52,58 @@ def find_header(head: list[Row]) -> Header:
         if is_adjacent and _filled(upper) > 1 and not _tables_side_by_side(rows, at):
             names = _join_upper_row(names, _texts(upper))
     units = [unit_in(name) for name in names]
-    if at + 1 < len(rows) and _is_units_row(rows[at + 1], numeric):
-        at += 1
-        names, units = _join_units_row(names, units, _texts(rows[at]))
-        notes.append(f"Row {row_numbers[at]} holds units.")
+    below = _rows_below_names(rows, at, numeric)
+    units_row = _units_row(rows, below)
+    for k in below:
+        if k == units_row:
+            names, units = _join_units_row(names, units, _without_label(_texts(rows[k])))
+        else:
+            names = [name or symbol for name, symbol in zip(names, _texts(rows[k]), strict=True)]
+        notes.append(f"Row {row_numbers[k]} holds {'units' if k == units_row else 'symbols or descriptions'}.")
+    if NO_RESULT in names:
+        raise FarinaError(f"in row {row_numbers[at]}, a column has no name: {unreadable(NO_RESULT)}")
     _refuse_repeats(names)
-    return Header(names, units, first_data_row=row_numbers[at], notes=notes)
+    return Header(names, units, first_data_row=row_numbers[at + len(below)], notes=notes)
+
+
+def _rows_below_names(rows: list[Row], names_row: int, numeric: list[int]) -> list[int]:
+    """The rows of units and symbols between the names and the data."""
+    below = range(names_row + 1, min(names_row + 1 + _MOST_ROWS_BELOW_NAMES, len(rows)))
+    found = list(takewhile(lambda k: _is_units_row(rows[k], numeric), below))
+    # Words below the last row of units or symbols are a sample, whose values were not obtained.
+    last_known = max((k for k in found if _unit_count(rows[k]) or _holds_symbols(rows[k])), default=names_row + 1)
+    return [k for k in found if k <= last_known]
+
+
+def _units_row(rows: list[Row], below: list[int]) -> int | None:
+    """The one labelled so, or with most units. In a tie the lower wins, since symbols such as T are units too."""
+    candidates = [k for k in below if not _holds_symbols(rows[k])]
+    return max(candidates, key=lambda k: (_is_labelled(rows[k], _UNITS_LABEL), _unit_count(rows[k]), k), default=None)
+
+
+def _unit_count(row: Row) -> int:
+    return sum(is_unit(word) for word in _words(row) if word not in _DASHES)
+
+
+def _is_labelled(row: Row, label: re.Pattern[str]) -> bool:
+    return any(map(label.fullmatch, _words(row)[:1]))
+
+
+def _holds_symbols(row: Row) -> bool:
+    if _is_labelled(row, _ROW_LABEL):
+        return not _is_labelled(row, _UNITS_LABEL)
+    words = _words(row)
+    codes = [word for word in words if _CODE.fullmatch(word) and not is_unit(word)]
+    return bool(codes) and len(codes) * 2 >= len(words)
+
+
+def _without_label(texts: list[str]) -> list[str]:
+    """The word 'unit' at the start of the row of units is not the first column's unit."""
+    return ["", *texts[1:]] if _UNITS_LABEL.fullmatch(texts[0]) else texts
+
+
+def _is_value(cell: Cell) -> bool:
+    return is_number_like(cell) or is_duration(str(cell))
 
 
 def _filled(row: Row) -> int:
@@ -59,7 +111,7 @@ def _filled(row: Row) -> int:
 
 
 def _words(row: Row) -> list[str]:
-    return [cell for cell in row if isinstance(cell, str) and cell and not is_number_like(cell)]
+    return [cell for cell in row if isinstance(cell, str) and cell and not _is_value(cell)]
 
 
 def _texts(row: Row) -> list[str]:
@@ -67,7 +119,7 @@ def _texts(row: Row) -> list[str]:
 
 
 def _has_value(cell: Cell) -> bool:
-    return not is_missing(str(cell))
+    return not is_no_value(str(cell))
 
 
 def _filled_rows(head: list[Row]) -> tuple[list[Row], list[int]]:
@@ -89,7 +141,7 @@ def _numeric_columns(rows: list[Row]) -> list[int]:
     middle = len(rows) // 2
     numeric = []
     for k, cells in enumerate(zip(*rows[middle : middle + _SAMPLED_ROWS], strict=True)):
-        numbers = sum(map(is_number_like, cells))
+        numbers = sum(map(_is_value, cells))
         if numbers and numbers * 2 >= sum(map(_has_value, cells)):
             numeric.append(k)
     return numeric
@@ -101,7 +153,7 @@ def _first_data_row(rows: list[Row], numeric: list[int]) -> int:
     full_rows = [k for k, row in enumerate(rows) if _filled(row) >= enough]
     for k in full_rows:
         cells = [rows[k][column] for column in numeric]
-        if sum(map(is_number_like, cells)) * 2 > _filled(cells):
+        if sum(map(_is_value, cells)) * 2 > _filled(cells):
             return k
     return full_rows[0] + 1
 
@@ -121,6 +173,8 @@ def _names_row(rows: list[Row], numeric: list[int]) -> int:
 
 def _merit_as_names(row: Row) -> float:
     """Distinct words count. In a tie, a row of nothing but codes or nothing but units loses."""
+    if _is_labelled(row, _ROW_LABEL) and (_unit_count(row) or any(map(_CODE.fullmatch, _words(row)))):
+        row = row[1:]
     words = _words(row)
     distinct = len(set(words))
     merit = distinct + (_filled(row) - distinct) * _MERIT_OF_OTHER_CELL
@@ -133,7 +187,7 @@ def _is_measurement(cell: Cell) -> bool:
     """A number, but not one of the units that look like numbers, such as 1 or 100 g/kg."""
     if not isinstance(cell, str):
         return True
-    if not is_number_like(cell):
+    if not _is_value(cell):
         return False
     is_ratio = "/" in cell and is_unit(cell)
     return cell != "1" and not is_ratio

@@ -8,9 +8,8 @@ import numpy as np
 
 from farina.records import Floats
 from farina.tables.distinct import DistinctCells, Fault, Values
-from farina.tables.numerals import MISSING, SHEET_ERRORS, Mark, Numeral, stands_for_number
+from farina.tables.numerals import NO_RESULT, Mark, Numeral, is_no_value, stands_for_number
 
-_NO_VALUE = MISSING | SHEET_ERRORS
 _SHARE_OF_LIMIT = {"zero": 0.0, "half": 0.5, "limit": 1.0, "missing": math.nan}
 _INFINITE = "is not a measurement. Correct it or clear it."
 _QUOTED_LENGTH = 40
@@ -69,10 +68,10 @@ def read_numbers(column: DistinctCells, *, mark: Mark | None, below_limit: str |
     notes = set()
     for position, (cell, numeral) in enumerate(zip(column.cells, column.numerals, strict=True)):
         if numeral is None:
-            if str(cell).lower() in _NO_VALUE:
-                notes.add(f"'{cell}' counts as missing")
+            if not is_no_value(str(cell)):
+                faults.append(Fault(position, unreadable(str(cell))))
             elif cell:
-                faults.append(Fault(position, _not_a_number(str(cell))))
+                notes.add(f"'{cell}' counts as missing")
             continue
         objection = notation.objection(numeral)
         if objection:
@@ -98,15 +97,20 @@ def check_finite(numbers: Floats) -> Values:
 def _commonest_unit(column: DistinctCells) -> str:
     units: Counter[str] = Counter()
     for numeral, count in zip(column.numerals, column.counts.tolist(), strict=True):
-        if numeral:
+        if numeral and numeral.point != 0:  # a zero needs no unit, so it has no say
             units[numeral.unit] += count
+        elif numeral:
+            units[numeral.unit] += 0
     return units.most_common(1)[0][0] if units else ""
 
 
-def _not_a_number(text: str) -> str:
+def unreadable(text: str, expected: str = "a number") -> str:
+    """Why a cell is not what was `expected`, and what to do."""
+    if text == NO_RESULT:
+        return "its formula was saved without a value. Open the workbook, recalculate all formulas, and save it."
     if stands_for_number(text):
-        return f"'{text}' is not a number. Correct it, or name it with --missing (study setting 'missing_values')."
+        return f"'{text}' is not {expected}. Correct it, or name it with --missing (study setting 'missing_values')."
     return (
-        f"'{text[:_QUOTED_LENGTH]}' is not a number. Correct it; or use --missing if it means 'not measured', or "
+        f"'{text[:_QUOTED_LENGTH]}' is not {expected}. Correct it; or use --missing if it means 'not measured', or "
         "--category if the column holds labels (study settings 'missing_values', 'categories')."
     )

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from farina.errors import FarinaError, listing, suggestion
 
@@ -10,7 +10,9 @@ _BRACKETED = re.compile(r"(.*?)[\s_]*[(\[]([^()\[\]]{1,30}(?:\([^()]*\)[^()]*)?)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–1]|.{0,14}[%°º℃‰].{0,14}|[^/]{1,14}/[^/]{1,14}(/.{1,8})?"
     r"|([kmcdnµμuM]?(g|m|l|s|n|j|w|pa|mol|hz|da|cal|v)|min(ute)?s?|h|hrs?|hours?|sec(ond)?s?|d|days?|weeks?|months?"
-    r"|years?|rpm|pp[mb]|bar|psi|c|f|k|t|ha|cp|bu|fu|rvu|m?au|brix|deg ?[cf]|count|cfu)[23²³]?([ .·*].{1,14})?",
+    r"|years?|rpm|pp[mb]|bar|psi|c|f|k|t|ha|cp|bu|fu|rvu|m?au|brix|deg ?[cf]|count|cfu|cycles|times|passes)"
+    r"[23²³]?([ .·*].{1,14})?"
+    r"|(hh?|hrs?):(mm?|min)(:(ss?|sec))?|(mm?|min):(ss?|sec)",
     re.IGNORECASE,
 )
 _LONGEST_UNIT = 39
@@ -33,18 +35,20 @@ def is_unit(text: str) -> bool:
     return len(text) <= _LONGEST_UNIT and _UNIT.fullmatch(text) is not None
 
 
-def _split_off_unit(name: str) -> tuple[str, str]:
-    """'mass (g)' as ('mass', 'g'). A name without a unit stays whole."""
+def _split_off_brackets(name: str) -> tuple[str, str]:
+    """'mass (wet)' as ('mass', 'wet'). A name that does not end in brackets stays whole."""
     if len(name) > _LONGEST_NAME_WITH_UNIT:
         return name, ""
     match = _BRACKETED.fullmatch(name.replace("（", "(").replace("）", ")"))
-    if match is None:
+    if match is None or not match[1]:
         return name, ""
-    stem = match[1]
-    unit = match[2].strip()
-    if stem and is_unit(unit):
-        return stem, unit
-    return name, ""
+    return match[1], match[2].strip()
+
+
+def _split_off_unit(name: str) -> tuple[str, str]:
+    """'mass (g)' as ('mass', 'g'). A name without a unit stays whole."""
+    stem, unit = _split_off_brackets(name)
+    return (stem, unit) if is_unit(unit) else (name, "")
 
 
 def unit_in(name: str) -> str:
@@ -57,13 +61,13 @@ def _word_key(name: str) -> str:
     return name_key(name.replace("_", " "))
 
 
-def _equal_but_for_one_unit(wanted: str, names: Sequence[str]) -> list[str]:
-    wanted_stem, _ = _split_off_unit(wanted)
+def _equal_but_for_one_end(wanted: str, names: Sequence[str], split_off: Callable[[str], tuple[str, str]]) -> list[str]:
+    wanted_stem, _ = split_off(wanted)
     key = _word_key(wanted)
     key_without_unit = _word_key(wanted_stem)
     matches = []
     for name in names:
-        stem, unit = _split_off_unit(name)
+        stem, unit = split_off(name)
         # Only one of the two may lose its unit: 'mass (g)' is not 'mass (kg)'.
         expected = key if unit else key_without_unit
         if _word_key(stem) == expected:
@@ -81,15 +85,24 @@ def find_name(wanted: str, names: Sequence[str]) -> str | None:
     key = _word_key(wanted)
     matches = [name for name in names if _word_key(name) == key]
     if not matches:
-        matches = _equal_but_for_one_unit(wanted, names)
+        matches = _equal_but_for_one_end(wanted, names, _split_off_unit)
+    return _the_only(wanted, matches)
+
+
+def find_typed_name(wanted: str, names: Sequence[str]) -> str | None:
+    """As `find_name`; failing that, whatever stands in brackets at the end may be left out as a unit may."""
+    return find_name(wanted, names) or _the_only(wanted, _equal_but_for_one_end(wanted, names, _split_off_brackets))
+
+
+def _the_only(wanted: str, matches: list[str]) -> str | None:
     if len(matches) > 1:
         raise FarinaError(f"'{wanted}' could be any of {listing(matches)}. Give the name exactly.")
     return matches[0] if matches else None
 
 
 def resolve(wanted: str, names: Sequence[str], what: str = "column") -> str:
-    """As `find_name`, but no match is an error, which calls the missing thing a `what`."""
-    found = find_name(wanted, names)
+    """As `find_typed_name`, but no match is an error, which calls the missing thing a `what`."""
+    found = find_typed_name(wanted, names)
     if found is None:
         raise FarinaError(f"there is no {what} '{wanted}'. {suggestion(wanted, names)}")
     return found

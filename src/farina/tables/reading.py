@@ -12,20 +12,23 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from farina.errors import FarinaError, all_problems
+from farina.errors import FarinaError, all_problems, listing
 from farina.records import Indices
 from farina.study import Reading
+from farina.tables import limits
 from farina.tables.columns import Cells
-from farina.tables.dates import SECONDS_PER_DAY
+from farina.tables.durations import SECONDS_PER_DAY
 from farina.tables.grid import Grid, PlainColumns
 from farina.tables.layout import Header, find_header
-from farina.tables.names import resolve, tidy
+from farina.tables.names import find_typed_name, resolve, tidy
 from farina.tables.numerals import Mark, parse_numeral
 from farina.tables.remarks import drop_non_data
 from farina.tables.sources import open_grid
 from farina.tables.text_files import find_plain_columns
 
 _NO_ROWS = "it has a header but no rows."
+_WRITTEN_IN = "written_in"  # among a DataFrame's attrs
+_LABEL_COLUMNS = 2  # in which the names stand, if a table lies on its side
 
 
 @dataclass
@@ -45,9 +48,30 @@ class Sheet:
         if name in self.columns:
             return self.columns[name]
         try:
-            return self.columns[resolve(name, list(self.columns))]
+            return self.columns[self.resolve(name, list(self.columns))]
         except FarinaError as error:
             raise FarinaError(f"{self.source}: {error}") from None
+
+    def resolve(self, name: str, names: list[str]) -> str:
+        """The one of `names` that `name` means. If there is none, the error says whether a row is called so."""
+        row = None if find_typed_name(name, names) else self._row_called(name)
+        if row is not None:
+            raise FarinaError(
+                f"there is no column '{name}', but row {row} is called so. The samples seem to run across the "
+                "columns, and Farina needs a row for each. Turn the table: copy it, and use Paste Special > "
+                "Transpose on a new sheet."
+            )
+        return resolve(name, names)
+
+    def _row_called(self, name: str) -> int | None:
+        if len(self.file_rows) > limits.MAX_COLUMNS:  # turned, it would be too wide
+            return None
+        for cells in list(self.columns.values())[:_LABEL_COLUMNS]:
+            labels = cells.labels().texts
+            rows = [row for row, label in enumerate(labels) if find_typed_name(name, [label])]
+            if len(rows) == 1:
+                return int(self.file_rows[rows[0]])
+        return None
 
     def describe(self, position: int, column: str, fault: str) -> str:
         """A fault with its place in the file. `position` counts the data rows from 0."""
@@ -58,6 +82,10 @@ class Sheet:
         faults = [(fault, cells.name) for cells in columns for fault in cells.values.faults]
         faults.sort(key=lambda pair: pair[0].position)
         return [self.describe(fault.position, column, fault.message) for fault, column in faults]
+
+    def label_problems(self, cells: Cells) -> list[str]:
+        """As `problems`, for a column that is used as categories."""
+        return [self.describe(fault.position, cells.name, fault.message) for fault in cells.label_faults]
 
     def frame(self, categories: Sequence[str] = ()) -> pd.DataFrame:
         """Numbers as floats, dates as dates, and the rest as text: `categories` and columns with faults too."""
@@ -72,7 +100,18 @@ class Sheet:
                 data[name] = cells.values.numbers
         frame = pd.DataFrame(data)
         frame.attrs = {"units": self._units(), "notes": self.notes}
+        if written_in := self._written_in(labelled):
+            frame.attrs[_WRITTEN_IN] = written_in
         return frame
+
+    def _written_in(self, labelled: set[str]) -> dict[str, str]:
+        """What `sheet_of` needs to know that the numbers were percentages or durations."""
+        numeric = [cells for cells in self.columns.values() if cells.kind == "number" and cells.name not in labelled]
+        return {
+            cells.name: cells.values.unit
+            for cells in numeric
+            if cells.holds_durations or (cells.values.unit == "%" and cells.shows_percent)
+        }
 
     def _units(self) -> dict[str, str]:
         units = {}
@@ -120,8 +159,9 @@ def read_table(
     Returns
     -------
     pandas.DataFrame
-        Numbers as floats, dates as dates and the rest as text. `attrs["units"]` maps columns to their units, and
-        `attrs["notes"]` lists what was assumed.
+        Numbers as floats, dates as dates and the rest as text. A cell that shows 5% is 5, and a duration is in the
+        header's unit or else in hours. `attrs["units"]` maps columns to their units, and `attrs["notes"]` lists what
+        was assumed.
 
     Raises
     ------
@@ -141,6 +181,9 @@ def read_table(
     labelled = {sheet.find(name).name for name in categories}
     numeric = [cells for cells in sheet.columns.values() if cells.kind == "number" and cells.name not in labelled]
     problems = sheet.problems(numeric)
+    for cells in sheet.columns.values():
+        if cells.kind != "number" or cells.name in labelled:
+            problems += sheet.label_problems(cells)
     if problems:
         raise all_problems(sheet.source, problems)
     return sheet.frame(categories)
@@ -163,8 +206,16 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
         name = tidy(str(label))
         if name in columns:
             raise FarinaError(f"The table repeats the column '{name}'. Give each column its own name.")
-        raw = series.astype(float) if series.dtype.kind in "iuf" else series.astype(object)
-        columns[name] = Cells(name, "", raw, options, file_mark="point")
+        is_numeric = series.dtype.kind in "iuf"
+        columns[name] = Cells(
+            name,
+            "",
+            series.astype(float if is_numeric else object),
+            options,
+            file_mark="point",
+            is_categorical=isinstance(series.dtype, pd.CategoricalDtype),
+            written_in=frame.attrs.get(_WRITTEN_IN, {}).get(label, "") if is_numeric else "",
+        )
     return Sheet("The table", columns, np.arange(1, len(frame) + 1), [])
 
 
@@ -198,6 +249,11 @@ def _read(path: Path, options: Reading) -> Sheet:
         cells.file_mark = file_mark
 
     notes = grid.notes + header.notes + remark_notes
+    if hidden := (body.index.intersection(grid.hidden_rows) + 1).tolist():
+        notes.append(
+            f"Row(s) {listing(hidden)} are hidden in the sheet, and are read like the others. To leave them out, "
+            "delete them or list them in the study setting 'exclude_rows'."
+        )
     if options.decimal == "comma" or (clues["comma"] and not options.decimal):
         notes.append("Numbers have decimal commas.")
     return Sheet(str(path), columns, body.index.to_numpy() + 1, notes)

@@ -9,8 +9,9 @@ from farina.errors import FarinaError
 from farina.records import Floats
 from farina.study import ColumnRules, Study
 from farina.tables import deriving
+from farina.tables.columns import Cells
 from farina.tables.group_labels import group_labels, group_numbers
-from farina.tables.names import find_name, resolve
+from farina.tables.names import find_name
 from farina.tables.reading import Sheet
 
 
@@ -47,7 +48,7 @@ class StudyColumns:
             self._rules[name] = rules
 
     def find(self, name: str) -> str:
-        return name if name in self.sheet.columns else resolve(name, self.names)
+        return name if name in self.sheet.columns else self.sheet.resolve(name, self.names)
 
     def find_all(self, names: list[str]) -> list[str]:
         return list(dict.fromkeys(map(self.find, names)))
@@ -68,15 +69,15 @@ class StudyColumns:
         """`identifiers` only tell rows apart, so they are read as labels unless every cell is a number."""
         found = ReadColumns()
         names = self.with_sources(wanted)
-        numeric = []
+        numeric: list[Cells] = []
         for name in names:
             if name in self.formulas:
                 self._derive(name, found)
             elif self._holds_labels(name, name in identifiers):
                 self._read_labels(name, found)
             else:
-                self._read_numbers(name, found)
-                numeric.append(self.sheet.columns[name])
+                numeric.append(self.sheet.columns[name].as_numbers_in(self.rules(name).unit or ""))
+                self._read_numbers(numeric[-1], found)
         found.faults[:0] = self.sheet.problems(numeric)
         if self._group:
             group = self.find(self._group)
@@ -85,6 +86,10 @@ class StudyColumns:
         return found
 
     def _complete_group(self, name: str, found: ReadColumns) -> None:
+        for row in self.sheet.columns[name].error_rows:  # unlike a blank, it does not mean 'as above'
+            found.faults.append(
+                self.sheet.describe(row, name, "this cell holds an error, but needs a group. Fill it in.")
+            )
         values = found.values[name]
         if isinstance(values, pd.Categorical):
             written = self.sheet.columns[name].labels(self.rules(name).levels)
@@ -103,12 +108,14 @@ class StudyColumns:
     def _read_labels(self, name: str, found: ReadColumns) -> None:
         cells = self.sheet.columns[name]
         labels, remarks = cells.labels(self.rules(name).levels)
+        found.faults += self.sheet.label_problems(cells)
         found.values[name] = _categorical(labels)
         found.units[name] = self.rules(name).unit or cells.unit
         found.notes += [f"In '{name}', {remark}." for remark in remarks]
 
-    def _read_numbers(self, name: str, found: ReadColumns) -> None:
-        values = self.sheet.columns[name].values
+    def _read_numbers(self, cells: Cells, found: ReadColumns) -> None:
+        name = cells.name
+        values = cells.values
         found.values[name] = values.numbers
         found.units[name] = self.rules(name).unit or values.unit
         found.notes += [f"In '{name}', {remark}." for remark in values.notes]

@@ -13,9 +13,10 @@ import pandas as pd
 from farina.errors import FarinaError
 from farina.study import Reading
 from farina.tables import limits
-from farina.tables.grid import HEAD_ROWS, Grid, PlainColumns, Row
+from farina.tables.grid import HEAD_ROWS, CellRange, Grid, PlainColumns, Row, grid_of
 from farina.tables.names import tidy
 from farina.tables.numerals import Mark, parse_numeral
+from farina.tables.workbook_files import is_workbook
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 # Other single-byte encodings cannot be told from this one by a few accents, so they must be named.
@@ -89,27 +90,38 @@ def _ignore_mixed_types() -> None:
     warnings.filterwarnings("ignore", category=pd.errors.DtypeWarning, module=re.escape(__name__) + "$")
 
 
-def open_text(path: Path, options: Reading) -> Grid:
-    """The cells of a text file. Its separator is found, and so is its encoding unless `options` name it."""
+def open_text(path: Path, options: Reading, cell_range: CellRange | None) -> Grid:
+    """The cells of a text file, as far as `cell_range` reaches. The separator is found, and an unnamed encoding."""
     text, encoding = _decode(path, options.encoding)
-    line_count = text.count("\n") or text.count("\r")
-    limits.check_shape(line_count, 1)
     declared = _DECLARED_SEPARATOR.match(text)
-    separator = declared[1] if declared else _find_separator(text)
-    head = _head(text, separator)
-    if declared:
-        head[0] = []
-    width = max(map(len, head), default=0)
-    limits.check_shape(line_count, width)
+    separator = declared[1] if declared else _find_separator(text, cell_range)
     note = f"Text in {encoding}, separated by {_SEPARATORS.get(separator, repr(separator))}."
     if options.encoding is None and encoding.endswith("1252"):
         note += " If names look wrong, use --encoding."
-    return Grid(head, _TextFile(path, encoding, separator, width).body, separator, [note])
+    line_count = text.count("\n") or text.count("\r")
+    if cell_range:
+        line_count = min(line_count, cell_range.bottom or line_count)
+    limits.check_shape(line_count, 1)
+    if cell_range:
+        rows = _first_rows(text, separator, cell_range.bottom, cell_range.right)
+    else:
+        rows = _first_rows(text, separator, HEAD_ROWS, None)
+    if declared:
+        rows[0] = []
+    width = max(map(len, rows), default=0)
+    limits.check_shape(line_count, width)
+    if cell_range:
+        return grid_of([row + [""] * (width - len(row)) for row in rows], separator, [note])
+    return Grid(rows, _TextFile(path, encoding, separator, width).body, separator, [note])
 
 
 def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
     """The file's text, and its encoding."""
     content = path.read_bytes()
+    if is_workbook(content):
+        raise FarinaError(
+            "it is not text, but a workbook or an archive. If it is a workbook, rename it to end in .xlsx."
+        )
     encoding = encoding or _find_encoding(content)
     if encoding == "ascii":
         encoding = "utf-8"
@@ -131,8 +143,9 @@ def _find_encoding(content: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def _find_separator(text: str) -> str:
-    first_lines = text[:_SAMPLED_CHARACTERS].splitlines()[:HEAD_ROWS]
+def _find_separator(text: str, cell_range: CellRange | None) -> str:
+    bottom = cell_range.bottom if cell_range else None
+    first_lines = text[:_SAMPLED_CHARACTERS].splitlines()[:HEAD_ROWS][:bottom]
     lines = [line[:_SAMPLED_LINE_LENGTH] for line in first_lines if line.strip()]
     sample = lines[-_SAMPLED_LINES:]  # past any title rows
     # A separator is on most lines. Commas and spaces also live inside cells, so they are the last resort.
@@ -159,16 +172,17 @@ def _lines(text: str) -> Iterator[str]:
         yield line[0].lstrip(" ")
 
 
-def _head(text: str, separator: str) -> list[Row]:
-    rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
-    head: list[Row] = []
+def _first_rows(text: str, separator: str, height: int | None, width: int | None) -> list[Row]:
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
+    rows: list[Row] = []
     try:
-        for row in islice(rows, HEAD_ROWS):
-            limits.check_shape(1, len(row))
-            head.append([tidy(cell) for cell in row])
+        for row in islice(reader, height):
+            cells = row[:width]
+            limits.check_shape(len(rows) + 1, len(cells))
+            rows.append([tidy(cell) for cell in cells])
     except csv.Error as error:
-        raise FarinaError(f"a quotation mark near row {len(head) + 1} is never closed ({error}).") from None
-    return head
+        raise FarinaError(f"a quotation mark near row {len(rows) + 1} is never closed ({error}).") from None
+    return rows
 
 
 def find_plain_columns(grid: Grid, first_row: int, options: Reading) -> PlainColumns:

@@ -1,75 +1,93 @@
 """From a workbook to a grid of cells, through calamine."""
 
-import re
-import zipfile
+import io
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from farina.errors import FarinaError, listing
 from farina.study import Reading
-from farina.tables import limits
-from farina.tables.grid import HEAD_ROWS, Grid, PlainColumns, Row, column_number, sheet_cell
+from farina.tables.durations import parse_duration
+from farina.tables.grid import CellRange, Grid, Row, grid_of, sheet_cell
+from farina.tables.looks.findings import Look, SheetLooks
 from farina.tables.names import resolve
-from farina.tables.numerals import is_number_like
+from farina.tables.numerals import NO_RESULT, Cell, Percentage, is_number_like
+from farina.tables.workbook_files import check_extent, workbook_file
 
-_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
-_XLSX_FILLED_CELL = re.compile(rb'<c r="(?P<column>[A-Z]{1,3})(?P<row>\d{1,9})"[^>/]*>')
-_ODS_MERGED_ROWS = re.compile(rb'rows-spanned="(?!1")')
 _SAMPLED_ROWS = 50
 _LEAST_TABLE_ROWS = 3
 
 
-def open_workbook(path: Path, options: Reading) -> Grid:
-    """The cells of the sheet that `options` name, or else of the only sheet that holds a table."""
+def open_workbook(path: Path, options: Reading, cell_range: CellRange | None) -> Grid:
+    """The cells, as they show, of the sheet that `options` name, or else of the only sheet that holds a table."""
     import python_calamine
 
-    reads_merges = path.suffix.lower() != ".ods"  # calamine cannot read them there
+    content = path.read_bytes()
     try:
-        if zipfile.is_zipfile(path):
-            _check_archive(path)
-        with path.open("rb") as file:  # by content, whatever the case of the extension
-            book = python_calamine.CalamineWorkbook.from_filelike(file)
+        file = workbook_file(content, cell_range)
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         name = _choose_sheet(book, options.sheet)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=reads_merges)
-        limits.check_shape(sheet.total_height, sheet.total_width, limits.MAX_WORKBOOK_CELLS)
-        rows = [list(map(sheet_cell, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
-    except (FarinaError, KeyboardInterrupt):
+        file.check_sheet(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=file.has_readable_merges)
+        rows = _stored_rows(sheet, cell_range)
+        looks = file.looks(book.sheet_names, name, len(rows), max(map(len, rows), default=0))
+    except (FarinaError, KeyboardInterrupt, MemoryError):
         raise
     except BaseException as error:  # calamine's panics do not derive from Exception
         raise FarinaError(f"it is damaged, locked or not a workbook ({error}). Open it and save it again.") from None
-    if reads_merges:
+    _show(rows, looks)
+    if file.has_readable_merges:
         _fill_merged_cells_downwards(rows, sheet)
-
-    def body(first_row: int, _: PlainColumns) -> pd.DataFrame:
-        return pd.DataFrame(rows[first_row:], index=range(first_row, len(rows)), dtype=object)
-
-    return Grid(rows[:HEAD_ROWS], body, notes=[f"Sheet '{name}'."])
+    return grid_of(rows, None, [f"Sheet '{name}'."], looks.hidden_rows)
 
 
-def _check_archive(path: Path) -> None:
-    """Refuse what calamine would misread, or could not hold in memory."""
-    with zipfile.ZipFile(path) as archive:
-        size = sum(item.file_size for item in archive.infolist())
-        limits.refuse_above(limits.MAX_UNPACKED_BYTES, size, "bytes when unpacked", "Save the one sheet as CSV.")
-        for name in archive.namelist():
-            if name == "content.xml" and _ODS_MERGED_ROWS.search(archive.read(name)):
-                raise FarinaError("it has cells merged over several rows. Unmerge them, or save it as xlsx.")
-            if _XLSX_SHEET.fullmatch(name):
-                _check_extent(archive.read(name))
+def _stored_rows(sheet: Any, cell_range: CellRange | None) -> list[Row]:
+    """From the sheet's first row and column, to its last or to those of `cell_range`."""
+    last_row, last_column = sheet.end or (0, 0)
+    height = last_row + 1
+    width = last_column + 1
+    if cell_range:
+        height = min(height, cell_range.bottom or height)
+        width = min(width, cell_range.right)
+    check_extent(height, width)
+    stored = sheet.to_python(skip_empty_area=False, nrows=height, preserve_errors=True)
+    return [[value if type(value) is float else sheet_cell(value) for value in row[:width]] for row in stored]
 
 
-def _check_extent(sheet_xml: bytes) -> None:
-    """Calamine allocates the whole rectangle around a sheet's filled cells, so that is measured first."""
-    height = 0
-    columns = set()
-    for cell in _XLSX_FILLED_CELL.finditer(sheet_xml):
-        letters, row = cell.groups()
-        height = max(height, int(row))
-        columns.add(letters)
-    width = max((column_number(letters.decode()) for letters in columns), default=0)
-    limits.check_shape(height, width, limits.MAX_WORKBOOK_CELLS)
+def _as_percentage(cell: Cell) -> Cell:
+    return Percentage.of_fraction(cell) if isinstance(cell, float) else cell
+
+
+def _with_percent_sign(cell: Cell) -> Cell:
+    return Percentage(cell, stored=cell) if isinstance(cell, float) else cell
+
+
+def _without_seconds(cell: Cell) -> Cell:
+    """As a CSV file would have it, so that a ratio such as 1:20, which a spreadsheet takes for a time, stays one."""
+    seconds = parse_duration(cell) if isinstance(cell, str) else None
+    if seconds is None or seconds < 0 or seconds % 60:
+        return cell
+    hours, minutes = divmod(int(seconds) // 60, 60)
+    return f"{hours}:{minutes:02}"
+
+
+def _show(rows: list[Row], looks: SheetLooks) -> None:
+    """Replace what cells store by what they show."""
+    shown: dict[Look, Callable[[Cell], Cell]] = {
+        Look.PERCENT: cache(_as_percentage),
+        Look.PERCENT_SIGN: cache(_with_percent_sign),
+        Look.HOURS_AND_MINUTES: cache(_without_seconds),
+        Look.NO_RESULT: lambda _: NO_RESULT,
+    }
+    # A column of nothing but formulas without values may lie beyond the others.
+    width = max((column + 1 for _, column, look in looks.cells if look is Look.NO_RESULT), default=0)
+    if rows and width > len(rows[0]):
+        for cells in rows:
+            cells += [""] * (width - len(cells))
+    for row, column, look in looks.cells:
+        if 0 <= row < len(rows) and column < len(rows[row]):
+            rows[row][column] = shown[look](rows[row][column])
 
 
 def _choose_sheet(book: Any, wanted: str | None) -> str:
