@@ -183,7 +183,14 @@ class Model(Record):
         """The model's columns in `sheet`, as a `given` matrix. Another unit or an unseen category is an error."""
         from farina.tables.matching import given_values
 
-        return given_values(sheet, self.encoding.given, self.known_levels)
+        return given_values(self.as_in_training(sheet), self.encoding.given, self.known_levels)
+
+    def as_in_training(self, sheet: "Sheet") -> "Sheet":
+        """`sheet`, with the percentages and durations among its inputs on this model's scales."""
+        from farina.tables.matching import Training, as_in_training
+
+        ranges = list(zip(self.domain.low, self.domain.high, strict=True)) if self.domain else None
+        return as_in_training(sheet, Training(self.encoding.given, self.outputs, ranges, is_format_1=self.format == 1))
 
     def predict(self, table: "pd.DataFrame") -> "pd.DataFrame":
         """Predict each row of a table, as `farina predict` does.

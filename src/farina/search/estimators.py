@@ -41,7 +41,7 @@ def _unlike(name: str, taken: list[str]) -> str:
 
 def _column_of(cells: Cells) -> Column:
     if cells.kind != "category":
-        return Column(name=cells.name)
+        return Column(name=cells.name, unit=cells.values.unit if cells.holds_durations else "")
     labels, _ = cells.labels()
     return Column(name=cells.name, levels=sorted(set(labels) - {""}))
 
