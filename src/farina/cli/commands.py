@@ -143,7 +143,8 @@ def check(
     labelled = [found.find(name).name for name in categories or []]
     print_frame(found.frame(labelled), table_stream())
     tell(*describe_sheet(found, labelled))
-    used = map(found.find, [*inputs, *(outputs or [])]) if inputs else found.columns.values()
+    named = [found.find(name) for name in [*(inputs or []), *(outputs or [])]]
+    used = named if inputs else found.columns.values()
     if problems := found.problems(cells for cells in used if cells.kind == "number" and cells.name not in labelled):
         raise all_problems(found.source, problems)
     if not outputs:
