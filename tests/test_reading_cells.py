@@ -16,6 +16,7 @@ from support import execute, needs
 import farina
 from farina.analysis.monitoring import predict_sheet
 from farina.errors import FarinaError
+from farina.experiment.roles import choose_roles
 from farina.models.domain import Domain
 from farina.models.model import Model
 from farina.models.steps import Dense
@@ -356,6 +357,17 @@ def test_any_timedelta_reads_back(seconds):
 def test_the_header_and_the_cells_tell_times_from_ratios(tmp_path, name, cells, expected):
     frame = farina.read_table(text_file(tmp_path / "t.csv", {name: cells, "n": N}))
     assert frame[name].tolist() == (expected or cells)
+
+
+def test_logged_times_of_day_are_no_input_but_elapsed_times_are():
+    columns = {"logged": [f"15:{13 + 3 * k}:06" for k in range(12)], "elapsed": ["0:30", "6:00", "30:00"] * 4}
+    sheet = sheet_of(pd.DataFrame({**columns, "y": np.random.default_rng(0).random(12)}))
+    assert choose_roles(sheet, outputs=["y"]).inputs == ["elapsed"]
+
+
+def test_a_number_with_an_exponent_has_no_thousands_separator(tmp_path):
+    (tmp_path / "t.csv").write_text("x;y\n2.103E+03;0,5\n1.500E+00;0,25\n")
+    assert farina.read_table(tmp_path / "t.csv").x.tolist() == [2103, 1.5]
 
 
 def test_minutes_and_seconds_that_a_spreadsheet_took_for_hours_and_minutes(tmp_path):

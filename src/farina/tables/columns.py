@@ -12,7 +12,7 @@ import pandas as pd
 from farina.study import Reading
 from farina.tables.dates import read_dates
 from farina.tables.distinct import DistinctCells, Fault, Values, distinct_cells
-from farina.tables.durations import read_durations, seconds_in, time_unit
+from farina.tables.durations import are_time_stamps, read_durations, seconds_in, time_unit
 from farina.tables.kinds import Kind, holds_durations, kind_of
 from farina.tables.labels import Labels, read_labels
 from farina.tables.measurements import check_finite, read_numbers, unreadable
@@ -54,6 +54,13 @@ class Cells:
         if self._is_parsed:
             return time_unit(self.written_in) is not None
         return holds_durations(self._distinct, self.name, self.header_unit, is_expected=self.as_durations)
+
+    @property
+    def tells_when(self) -> bool:
+        """Whether they are dates, or the times of day at which the rows were measured."""
+        if self.holds_durations:
+            return are_time_stamps(self.values.numbers * seconds_in(self.values.unit))
+        return self.kind == "date"
 
     @property
     def header_unit(self) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from farina.records import Floats
 from farina.tables.distinct import Fault, Values
 from farina.tables.measurements import unreadable
 from farina.tables.numerals import Cell, as_text, is_no_value
@@ -36,6 +37,8 @@ _ONLY_A_TIME = re.compile(r"0\d?:[0-5]\d|\d+:0\d")
 _NAMED_AS_RATIO = re.compile(r"(?<![a-z])(ratios?|proportions?|dilutions?|blend|[vw][/:][vw])(?![a-z])")
 _NAMED_AS_TIME = re.compile(r"time|duration|elapsed|hours|minutes")
 _LONGEST_TEXT = 60
+_EARLIEST_STAMP = 5 * 3600  # a series of elapsed times begins sooner
+_ROUND_TIME = 5 * 60
 
 
 @lru_cache(maxsize=256)
@@ -119,6 +122,15 @@ def are_ratios(texts: list[str], name: str, unit: str, *, expects_times: bool) -
     if any(_ONLY_A_TIME.fullmatch(pair[0]) for pair in pairs):
         return False
     return len({pair[1] for pair in pairs}) == 1 or not all(is_duration(pair[0]) for pair in pairs)
+
+
+def are_time_stamps(seconds: Floats) -> bool:
+    """Whether they are readings of the clock, as an instrument logs them: unrepeated, odd, and in the daytime."""
+    known = seconds[~np.isnan(seconds)].round()
+    if len(np.unique(known)) < max(len(known), 2):
+        return False
+    is_daytime = known.min() >= _EARLIEST_STAMP and known.max() < SECONDS_PER_DAY
+    return bool(is_daytime and (known % _ROUND_TIME > 0).mean() > 0.5)
 
 
 def read_durations(cells: list[Cell], header_unit: str) -> Values:

@@ -128,6 +128,8 @@ def _can_follow_number(unit: str, *, after_space: bool) -> bool:
 def _value(parts: re.Match[str], mark: Mark) -> float:
     if not _FORMS[mark].fullmatch(parts["digits"]):
         return math.nan
+    if parts["power"] and _THOUSANDS_MARKS[mark].search(parts["digits"]):  # 2.103E+03 has a decimal point
+        return math.nan
     digits = _THOUSANDS_MARKS[mark].sub("", parts["digits"]).replace(",", ".")
     return float(parts["sign"] + digits + (parts["power"] or ""))
 
