@@ -25,7 +25,7 @@ _POINT_TYPES = {-1, 0, 1, 2}
 
 def plain_reason(column: Candidate) -> Reason | None:
     """Why the column is no input, as far as its own name and cells can tell."""
-    if column.cells.kind == "date":
+    if column.cells.tells_when:
         return Reason.DATE
     if not len(column.known):
         is_unreadable = not column.is_label and bool(column.cells.values.faults)

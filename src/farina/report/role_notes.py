@@ -5,7 +5,7 @@ from farina.experiment.role_findings import LeftOut, Reason, Roles
 
 _PHRASES = {
     Reason.EMPTY: "empty",
-    Reason.DATE: "a date",
+    Reason.DATE: "a date or a time of day",
     Reason.IDENTIFIER: "an identifier or run number",
     Reason.RARE_LABELS: "an identifier: too few rows share each label",
     Reason.DESIGN_RECORD: "a design program's record of the kind of run",
