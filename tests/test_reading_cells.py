@@ -159,6 +159,7 @@ def hide_third_row(sheet):
     sheet.set_row(2, options={"hidden": True})
 
 
+@pytest.mark.slow
 @needs("soffice")
 @pytest.mark.parametrize("kind", ["xls", "ods", "xlsx"])
 def test_workbooks_that_libreoffice_saves(tmp_path, kind):

@@ -15,7 +15,7 @@ from farina.tables.distinct import DistinctCells, Fault, Values, distinct_cells
 from farina.tables.durations import are_time_stamps, read_durations, seconds_in, time_unit
 from farina.tables.kinds import Kind, holds_durations, kind_of
 from farina.tables.labels import Labels, read_labels
-from farina.tables.measurements import check_finite, read_numbers, unreadable
+from farina.tables.measurements import check_finite, read_numbers, stored_numbers, unreadable
 from farina.tables.names import unit_in
 from farina.tables.numerals import NO_RESULT, Mark, Percentage, as_text, format_number, is_sheet_error, without_noise
 
@@ -51,7 +51,7 @@ class Cells:
 
     @cached_property
     def holds_durations(self) -> bool:
-        if self._is_parsed:
+        if self._given_numbers is not None:
             return time_unit(self.written_in) is not None
         return holds_durations(self._distinct, self.name, self.header_unit, is_expected=self.as_durations)
 
@@ -69,8 +69,8 @@ class Cells:
     @property
     def shows_percent(self) -> bool:
         """Whether any cell has a percent sign. A header's does not count."""
-        if self._is_parsed:
-            return self.written_in == "%"
+        if self._given_numbers is not None:
+            return self._given_numbers.unit == "%"
         return any(numeral and numeral.unit == "%" for numeral in self._distinct.numerals)
 
     @property
@@ -81,7 +81,7 @@ class Cells:
     @cached_property
     def clues(self) -> Counter[Mark]:
         """How many distinct cells can be read with only one of the decimal marks."""
-        if self._is_parsed or self._kind_of_cells != "number":
+        if self._given_numbers is not None or self._kind_of_cells != "number":
             return Counter()
         return Counter(numeral.clue for numeral in self._distinct.numerals if numeral and numeral.clue)
 
@@ -90,8 +90,8 @@ class Cells:
         """A number for each row, and the cells that cannot be understood."""
         if self.as_fractions:
             values = self._distinct.for_each_row(self._distinct_fractions())
-        elif self._is_parsed and not self.options.missing_values:
-            values = replace(check_finite(self.raw.to_numpy(float)), unit=self.written_in)
+        elif self._given_numbers is not None and not self.options.missing_values:
+            values = self._given_numbers
         elif self._kind_of_cells == "date":
             values = self._distinct.for_each_row(self._distinct_dates())
         elif self.holds_durations:
@@ -147,7 +147,14 @@ class Cells:
 
     @cached_property
     def _kind_of_cells(self) -> Kind:
-        return "number" if self._is_parsed or self.holds_durations else kind_of(self._distinct)
+        return "number" if self._given_numbers is not None or self.holds_durations else kind_of(self._distinct)
+
+    @cached_property
+    def _given_numbers(self) -> Values | None:
+        """The values, if pandas or a workbook gave every cell as a number. That spares looking at each."""
+        if self._is_parsed:
+            return replace(check_finite(self.raw.to_numpy(float)), unit=self.written_in)
+        return stored_numbers(self.raw.to_numpy())
 
     @property
     def _is_parsed(self) -> bool:

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farina.records import Floats
 from farina.tables.distinct import DistinctCells, Fault, Values
-from farina.tables.numerals import NO_RESULT, Mark, Numeral, is_no_value, stands_for_number
+from farina.tables.numerals import NO_RESULT, Mark, Numeral, Percentage, is_no_value, stands_for_number
 
 _SHARE_OF_LIMIT = {"zero": 0.0, "half": 0.5, "limit": 1.0, "missing": math.nan}
 _INFINITE = "is not a measurement. Correct it or clear it."
@@ -92,6 +93,20 @@ def check_finite(numbers: Floats) -> Values:
         return Values(numbers)
     faults = [Fault(row, f"'{numbers[row]}' {_INFINITE}") for row in np.flatnonzero(infinite).tolist()]
     return Values(np.where(infinite, np.nan, numbers), faults)
+
+
+def stored_numbers(cells: NDArray[np.object_]) -> Values | None:
+    """A workbook's column of nothing but numbers, or nothing but percentages, which needs no interpreting."""
+    if all(type(cell) is float or _is_blank(cell) for cell in cells):
+        return check_finite(np.array([math.nan if cell == "" else cell for cell in cells], float))
+    if all(isinstance(cell, Percentage) or _is_blank(cell) for cell in cells):
+        shown = np.array([getattr(cell, "shown", math.nan) for cell in cells], float)
+        return replace(check_finite(shown), unit="%")
+    return None
+
+
+def _is_blank(cell: object) -> bool:
+    return isinstance(cell, str) and not cell
 
 
 def _commonest_unit(column: DistinctCells) -> str:
