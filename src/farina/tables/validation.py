@@ -20,7 +20,8 @@ from farina.tables.schema import breaches, table_schema
 from farina.tables.study_columns import StudyColumns
 
 MAX_PARTS = 60
-_RESERVED_FOLDERS = {"tables", "figures", "export", "work"}
+_WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{k}" for port in ("com", "lpt") for k in range(10))}
+_RESERVED_FOLDERS = {"tables", "figures", "export", "work", *_WINDOWS_DEVICES}
 
 
 def _in_numbers(frame: pd.DataFrame, units: dict[str, str], known: StudyColumns) -> Table:
