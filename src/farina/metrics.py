@@ -41,6 +41,8 @@ class ClassMetrics(Record):
     accuracy: float
     mean_recall: float
     log_loss: float
+    mean_f1: float
+    kappa: float | None
     n: int
 
     @property
@@ -100,12 +102,21 @@ def confusion_matrix(measured: Floats, predicted: Floats, classes: int) -> Float
     return counts
 
 
+def f1_scores(confusion: Floats) -> Floats:
+    """For each class, the harmonic mean of its precision and its recall."""
+    scores: Floats = 2 * confusion.diagonal() / np.maximum(confusion.sum(axis=0) + confusion.sum(axis=1), 1)
+    return scores
+
+
 def class_metrics(measured: Floats, predicted: Floats, probabilities: Floats) -> ClassMetrics:
     """`measured` and `predicted` hold indices of classes; `probabilities` has a column for each class."""
     counts = confusion_matrix(measured, predicted, probabilities.shape[1])
     present = counts.sum(axis=1) > 0
     given_to_truth = probabilities[np.arange(len(measured)), measured.astype(int)]
+    by_chance = counts.sum(axis=0) @ counts.sum(axis=1) / counts.sum() ** 2
     return ClassMetrics(
+        mean_f1=float(f1_scores(counts)[present].mean()),
+        kappa=(counts.trace() / counts.sum() - by_chance) / (1 - by_chance) if by_chance < 1 else None,
         error_rate=float(np.mean(measured != predicted)),
         accuracy=float(np.mean(measured == predicted)),
         mean_recall=float(np.mean(counts.diagonal()[present] / counts.sum(axis=1)[present])),

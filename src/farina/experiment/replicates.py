@@ -80,8 +80,9 @@ def _by_position(points: Floats) -> Indices | None:
     for length in range(LONGEST_RUN, 1, -1):
         if len(points) % length or len(points) < 2 * LEAST_SAMPLES * length:
             continue
-        by_place = [np.median(steps[place::length]) for place in range(length)]
-        if by_place[-1] > RUN_RATIO * max(by_place[:-1]) > 0:
+        within = max(np.median(steps[place::length]) for place in range(length - 1))
+        between = np.quantile(steps[length - 1 :: length], 0.3)  # not the median, or runs of 8 would pass as runs of 4
+        if between > RUN_RATIO * within > 0:
             return np.arange(len(points)) // length
     return None
 

@@ -8,7 +8,8 @@ from farina.report.experiment_notes import design_notes, few_units_notes, kept_n
 from farina.report.numbers import joined, with_unit
 from farina.report.results import PartResults
 from farina.report.table_notes import row_notes
-from farina.report.verdicts import Verdict, best_regression, is_uninformative, model_name, verdict
+from farina.report.verdicts import Verdict, against_regression, is_uninformative, model_name
+from farina.search.baselines import MEAN
 from farina.search.history import Contender, PublishedHistory
 from farina.search.normalization import Normalization
 
@@ -30,9 +31,10 @@ def _about_the_model(results: PartResults) -> Iterator[str]:
     if weak := [found.output.name for found in results.evaluated if is_uninformative(found)]:
         yield f"The model of {joined(weak)} is no better than the mean, so its ranking of inputs means little."
     for found in results.evaluated:
-        rival = best_regression(found)
-        if verdict(found, Contender.SELECTED, rival) is Verdict.WORSE:
-            yield f"For {found.output.name}, {model_name(rival, found.output)} predicts better than the selected model."
+        contest = against_regression(found, Contender.SELECTED)
+        if contest.verdict is Verdict.WORSE and contest.rival != MEAN:
+            rival = model_name(contest.rival, found.output)
+            yield f"For {found.output.name}, {rival} predicts better than the selected model."
     if correlated := [pair.input for pair in results.get(Sensitivity).correlated]:
         yield f"{joined(correlated, 5)} move together with other inputs, so their ranking is unreliable."
 

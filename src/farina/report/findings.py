@@ -9,24 +9,44 @@ from farina.experiment.splitting import Splits
 from farina.metrics import ClassMetrics
 from farina.records import Floats
 from farina.report.advice import optimum_of, recommendation
+from farina.report.estimates import r2_range, r2_text, rmse_range, rmse_text
 from farina.report.experiment_notes import bound_notes, few_units_notes, mixture_notes, question, set_aside_notes
-from farina.report.numbers import fraction, joined, number, p_statement, percent, with_unit
+from farina.report.numbers import joined, p_statement, percent, with_unit
 from farina.report.results import PartResults
-from farina.report.verdicts import Verdict, best_regression, is_uninformative, model_name, verdict
+from farina.report.verdicts import Verdict, against_regression, is_uninformative, model_name
+from farina.search.baselines import MEAN
 from farina.search.evaluation import OutputEvaluation
 from farina.search.history import Contender
+from farina.search.uncertainty import LEVEL, Range
 from farina.tables.samples import Column
 
 _QUALITIES = {0.95: "very well", 0.8: "well", 0.4: "roughly", 0.0: "poorly"}  # by R²
+SURELY_WELL = 0.85  # the least that the interval of R² must hold for "very well"
+LEAST_GRADED_ROWS = 6
+MOST_DETAILED_OUTPUTS = 3
 ROWS_FOR_BOUNDS = 2000
 
 
 def _share_correct(found: OutputEvaluation, metrics: ClassMetrics, asked: str) -> str:
     assert found.chance
-    text = f"{found.output.name}: {percent(metrics.accuracy)} of held-out rows are classified correctly, {asked}"
+    text = f"{found.output.name}: {percent(metrics.accuracy)} of {metrics.n:,} held-out rows are classified correctly"
     if is_uninformative(found):
-        return f"{text}. That is no better than chance, which is {percent(found.chance.accuracy)}."
-    return f"{text} (the commonest class: {percent(found.chance.accuracy)})."
+        text += f", {asked}. That is no better than chance, which is {percent(found.chance.accuracy)}."
+    else:
+        text += f", {asked} (the commonest class: {percent(found.chance.accuracy)})."
+    if untested := found.output.width - len(found.recalls):
+        text += f" {untested} of its {found.output.width} classes {'was' if untested == 1 else 'were'} never tested."
+    return text
+
+
+def _quality(found: OutputEvaluation, r2: float | None, interval: Range | None) -> str:
+    if r2 is None or is_uninformative(found):
+        return "is predicted no better than by its mean"
+    if found.selected.n < LEAST_GRADED_ROWS:
+        return f"is tested on only {found.selected.n} rows, too few to say how well it is predicted"
+    if interval and interval.lower < SURELY_WELL:
+        r2 = min(r2, max(_QUALITIES))
+    return "is predicted " + next(words for least, words in _QUALITIES.items() if r2 > least)
 
 
 def _accuracy(found: OutputEvaluation, asked: str) -> str:
@@ -34,11 +54,16 @@ def _accuracy(found: OutputEvaluation, asked: str) -> str:
     metrics = found.selected
     if isinstance(metrics, ClassMetrics):
         return _share_correct(found, metrics, asked)
-    quality = "no better than by its mean"
-    if metrics.r2 is not None and not is_uninformative(found):
-        quality = next(words for least, words in _QUALITIES.items() if metrics.r2 > least)
-    r2 = fraction(metrics.r2) or "undefined"
-    return f"{output.name} is predicted {quality}: held-out R² {r2}, RMSE {with_unit(metrics.rmse, output)}, {asked}."
+    spread = found.models[Contender.SELECTED].uncertainty
+    r2_interval = spread.r2 if spread else None
+    r2 = r2_text(metrics.r2, r2_interval) or "undefined"
+    rmse = f"{_error_text(found, Contender.SELECTED)} {output.unit}".strip()
+    text = f"{output.name} {_quality(found, metrics.r2, r2_interval)}: held-out R² {r2}, RMSE {rmse}, {asked}"
+    if spread is None:
+        return f"{text}."
+    intervals = [f"R² {r2_range(spread.r2)}"] if spread.r2 else []
+    intervals.append(f"RMSE {rmse_range(spread.rmse)}")
+    return f"{text} ({LEVEL:.0%} intervals: {', '.join(intervals)})."
 
 
 def _with_odd_cells(found: OutputEvaluation) -> str:
@@ -55,42 +80,40 @@ def accuracies(results: PartResults) -> list[str]:
     return [_accuracy(found, asked) + _with_odd_cells(found) for found in results.evaluated]
 
 
-def _outcome(found: OutputEvaluation, rival: str) -> str:
-    lead = found.error(rival) - found.error(Contender.NETWORK)
-    if lead == 0:
-        return "equals"
-    return "beats" if lead > 0 else "loses to"
+_CONTESTS = {
+    Verdict.BETTER: "the single network predicts better than every regression",
+    Verdict.TIE: "regression does as well as the single network",
+    Verdict.WORSE: "regression predicts better than the single network",
+}
 
 
-def _certainty(found: OutputEvaluation, rival: str) -> str:
-    return "within the noise" if verdict(found, Contender.NETWORK, rival) is Verdict.TIE else "by more than the noise"
+def _error_text(found: OutputEvaluation, model: str) -> str:
+    if found.output.levels:
+        return percent(found.error(model))
+    spread = found.models[model].uncertainty
+    return rmse_text(found.error(model), spread.rmse if spread else None)
 
 
 def _contest(found: OutputEvaluation) -> str:
-    rival = best_regression(found)
-    errors = [found.error(Contender.NETWORK), found.error(rival)]
-    if found.output.levels:
-        detail = "error rate " + " against ".join(map(percent, errors))
-    else:
-        detail = "RMSE " + " against ".join(map(number, errors))
-    p = found.p(Contender.NETWORK, rival)
+    contest = against_regression(found, Contender.NETWORK)
+    measure = "error rate" if found.output.levels else "RMSE"
+    detail = (
+        f"{measure} {_error_text(found, Contender.NETWORK)} for the network and {_error_text(found, contest.rival)} for"
+        f" {'the ' if contest.rival == MEAN else ''}{model_name(contest.rival, found.output)}"
+    )
+    p = found.p(Contender.NETWORK, contest.rival)
     if p is not None:
         detail += f", {p_statement(p)}"
-    return (
-        f"{found.output.name}: the single network {_outcome(found, rival)} {model_name(rival, found.output)},"
-        f" {_certainty(found, rival)} ({detail})."
-    )
+    return f"{found.output.name}: {_CONTESTS[contest.verdict]} ({detail})."
 
 
 def contests(results: PartResults) -> list[str]:
-    if len(results.evaluated) <= 2:
+    if len(results.evaluated) <= MOST_DETAILED_OUTPUTS:
         return list(map(_contest, results.evaluated))
-    outputs_by_phrase = defaultdict(list)
+    outputs_by_verdict = defaultdict(list)
     for found in results.evaluated:
-        rival = best_regression(found)
-        phrase = f"{_outcome(found, rival)} the best regression, {_certainty(found, rival)},"
-        outputs_by_phrase[phrase].append(found.output.name)
-    return [f"The single network {phrase} for {joined(names)}." for phrase, names in sorted(outputs_by_phrase.items())]
+        outputs_by_verdict[against_regression(found, Contender.NETWORK).verdict].append(found.output.name)
+    return [f"For {joined(names)}, {_CONTESTS[outcome]}." for outcome, names in outputs_by_verdict.items()]
 
 
 def _leaders(inputs: list[Column], importance: Floats, least_share: float) -> str:

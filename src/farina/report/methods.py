@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from farina.analysis.sensitivity import Sensitivity
+from farina.analysis.statistics import Description
 from farina.experiment.splitting import GivenFolds, HoldOut, OrderedFolds, RandomFolds, Splits
 from farina.experiment.units import UnitKind
 from farina.report.advice import optimum_of
@@ -12,6 +13,8 @@ from farina.report.numbers import joined
 from farina.report.results import PartResults
 from farina.report.verdicts import model_name
 from farina.search.history import BlendHistory, Contender, SweepHistory, topology
+from farina.search.normalization import Normalization
+from farina.search.uncertainty import LEVEL
 from farina.study import Evolution, Study, Sweep, Training
 
 _ALGORITHMS = {
@@ -44,8 +47,9 @@ def validation_method(results: PartResults) -> str:
         case HoldOut() as scheme:
             which = f"the latest {scheme.test_rows}" if scheme.takes_latest else scheme.test_rows
             return f"a single hold-out split, with {which} of {scheme.rows} rows as the test set"
-        case GivenFolds(column=column):
-            return f"nested cross-validation over the {folds} folds in the column '{column}'"
+        case GivenFolds(column=column, withholds_twins=withholds_twins):
+            text = f"nested cross-validation over the {folds} folds in the column '{column}'"
+            return f"{text}, each trained without the twins of its rows" if withholds_twins else text
         case OrderedFolds(column=column):
             return (
                 f"nested cross-validation in the order of '{column}', each of {folds} folds predicted from earlier rows"
@@ -83,11 +87,23 @@ def _data(results: PartResults) -> Iterator[str]:
         yield f"Gross odd values (spreadsheet row {rows}) were set aside; each fold screened its own training rows."
     if mixture := results.experiment.mixture:
         yield f"{joined(mixture.components)} were treated as a mixture with a total of {mixture.total:g}."
+    if problem.counts.imputed:
+        yield f"Missing inputs, in {problem.counts.imputed:,} rows, were replaced by the mean of the training rows."
+    if study.exclude_rows:
+        yield f"{problem.counts.excluded:,} row(s) were excluded beforehand."
     if study.interpolate:
         yield (
             f"Training rows, but no held-out rows, were interpolated along {study.interpolate.along} in steps of"
             f" {study.interpolate.step:g}."
         )
+
+
+def _statistics(results: PartResults) -> Iterator[str]:
+    description = results.get(Description)
+    if description.correlations:
+        yield "Correlations are Pearson's."
+    if description.trends:
+        yield "Trends are least-squares polynomials over all rows."
 
 
 def _blend(history: BlendHistory) -> Iterator[str]:
@@ -136,6 +152,9 @@ def _search(results: PartResults) -> Iterator[str]:
             yield from _sweep(history, study)
         case _:
             yield "The network's weights were taken as published and were not trained."
+    tuning = results.get(Normalization).per_split[-1].tuning
+    if tuning and len(tuning.validation):
+        yield f"In the final search, {len(tuning.train):,} rows trained and {len(tuning.validation):,} validated."
     if study.genetic:
         yield f"A genetic search over topologies was run as well ({_evolution(study.genetic)})."
     elif study.has_genetic_search:
@@ -161,15 +180,20 @@ def _judging(results: PartResults) -> Iterator[str]:
     baselines = [model_name(name, first.output) for name in first.models if name not in set(Contender)]
     test = "paired t-test" if isinstance(splits.scheme, HoldOut) else "corrected resampled t-test of Nadeau and Bengio"
     yield f"The model was compared on the same rows with: {joined(baselines)} ({test})."
+    yield "It counted as better than regression only if it beat each regression at p < 0.05."
     if results.evaluated_numbers:
-        yield f"The {study.interval:.0%} intervals come from out-of-fold residuals, and widen where the data are thin."
+        yield f"The {LEVEL:.0%} intervals of R² and RMSE come from a jackknife over held-out units, on the log scale."
+        yield f"The {study.interval:.0%} prediction intervals come from out-of-fold residuals."
 
 
 def _uses(results: PartResults) -> Iterator[str]:
-    if results.get(Sensitivity).sobol:
-        yield "Inputs were ranked by their effect about the mean, by Sobol indices and by permutation on held-out rows."
-    else:
-        yield "Inputs were ranked by their effect about the mean."
+    ranked = results.get(Sensitivity)
+    rankings = ["their effect about the mean"]
+    if ranked.sobol:
+        rankings.append("Sobol indices")
+    if ranked.permutation is not None:
+        rankings.append("permutation on held-out rows")
+    yield f"Inputs were ranked by {joined([*rankings, 'the connection weights of Garson and of Olden'])}."
     if optimum_of(results):
         settings = results.study.optimize
         method = f"NSGA-II ({settings.population} individuals, {settings.generations:,} generations)"
@@ -179,4 +203,4 @@ def _uses(results: PartResults) -> Iterator[str]:
 
 
 def methods_paragraph(results: PartResults) -> str:
-    return " ".join([*_data(results), *_search(results), *_judging(results), *_uses(results)])
+    return " ".join([*_data(results), *_statistics(results), *_search(results), *_judging(results), *_uses(results)])

@@ -1,5 +1,6 @@
 """How models are named, and what their errors allow one to say."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from farina.metrics import RegressionMetrics
@@ -46,6 +47,23 @@ def verdict(found: OutputEvaluation, model: str, against: str) -> Verdict:
     if p is None or p >= SIGNIFICANT or abs(lead) < 1e-6 * found.error(MEAN):
         return Verdict.TIE
     return Verdict.BETTER if lead > 0 else Verdict.WORSE
+
+
+@dataclass(frozen=True)
+class Contest:
+    verdict: Verdict
+    rival: str
+    """The regression that decides it."""
+
+
+def against_regression(found: OutputEvaluation, model: str) -> Contest:
+    """Better than regression means significantly better than each regression, and than the mean."""
+    regressions = sorted((name for name, other in found.models.items() if other.is_regression), key=found.error)
+    verdicts = {rival: verdict(found, model, rival) for rival in [*regressions, MEAN]}
+    for wanted in (Verdict.WORSE, Verdict.TIE):
+        if rivals := [rival for rival, outcome in verdicts.items() if outcome is wanted]:
+            return Contest(wanted, rivals[0])
+    return Contest(Verdict.BETTER, regressions[0])
 
 
 def is_uninformative(found: OutputEvaluation) -> bool:

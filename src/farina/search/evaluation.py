@@ -8,12 +8,21 @@ import numpy as np
 
 from farina.experiment.splitting import OuterSplit, Splits
 from farina.experiment.structure import Experiment
-from farina.metrics import ClassMetrics, Metrics, RegressionMetrics, class_metrics, confusion_matrix, regression_metrics
+from farina.metrics import (
+    ClassMetrics,
+    Metrics,
+    RegressionMetrics,
+    class_metrics,
+    confusion_matrix,
+    f1_scores,
+    regression_metrics,
+)
 from farina.models.model import Model
 from farina.records import Floats, Indices, Matrix, Positions, Record, Vector
 from farina.search.baselines import LINEAR, Baselines
 from farina.search.history import Contender
 from farina.search.selection import Selection, Selections
+from farina.search.uncertainty import Uncertainty, uncertainty
 from farina.tables.samples import Column, Samples
 from farina.tables.writing import Result, ResultTable, filled, tabulate
 
@@ -27,6 +36,7 @@ class HeldOut(Record):
     """A value, or the index of a class."""
     metrics: Metrics
     is_regression: bool = False
+    uncertainty: Uncertainty | None = None
 
 
 class InSample(Record):
@@ -48,10 +58,13 @@ class Recall(Record):
     label: str
     rows: int
     recall: float
+    precision: float | None
+    """None if the class was never predicted."""
+    f1: float
 
 
 class Chance(Record):
-    """What always naming the commonest class would achieve on the held-out rows."""
+    """What always naming the commonest class would achieve."""
 
     accuracy: float
     p: float
@@ -98,9 +111,18 @@ class OutputEvaluation(HeldOutRows):
     def recalls(self) -> list[Recall]:
         if self.confusion is None:
             return []
+        right = self.confusion.diagonal()
         totals = self.confusion.sum(axis=1)
+        named = self.confusion.sum(axis=0)
+        f1 = f1_scores(self.confusion)
         return [
-            Recall(label=label, rows=int(totals[k]), recall=self.confusion[k, k] / totals[k])
+            Recall(
+                label=label,
+                rows=int(totals[k]),
+                recall=right[k] / totals[k],
+                precision=right[k] / named[k] if named[k] else None,
+                f1=f1[k],
+            )
             for k, label in enumerate(self.output.levels or [])
             if totals[k]
         ]
@@ -110,6 +132,10 @@ class OutputEvaluation(HeldOutRows):
         found = {name: dict(model.metrics) for name, model in self.models.items()}
         if self.coverage is not None:
             found[Contender.SELECTED]["coverage"] = self.coverage
+        for name, model in self.models.items():
+            for metric, interval in model.uncertainty or ():
+                if interval:
+                    found[name] |= {f"{metric}_lower": interval.lower, f"{metric}_upper": interval.upper}
         if self.with_odd_cells:
             error = "error_rate" if self.output.levels else "rmse"
             for name, model in self.with_odd_cells.models.items():
@@ -140,13 +166,13 @@ class Evaluation(Result):
             metrics += _metrics_rows(found)
             differences += [{"output": name, **dict(difference)} for difference in found.differences]
             confusion += _confusion_rows(found)
-            recalls += [(name, recall.label, recall.rows, recall.recall) for recall in found.recalls]
+            recalls += [(name, row.label, row.rows, row.recall, row.precision, row.f1) for row in found.recalls]
         return filled(
             predictions=ResultTable(["row", "fold", "output", "model", "measured", "predicted"], predictions),
             metrics=tabulate(metrics),
             comparison=tabulate(differences),
             confusion=ResultTable(["output", "measured", "predicted", "rows"], confusion),
-            recall=ResultTable(["output", "class", "rows", "recall"], recalls),
+            recall=ResultTable(["output", "class", "rows", "recall", "precision", "f1"], recalls),
         )
 
 
@@ -237,11 +263,12 @@ def difference_p_value(differences: Floats, folds: Indices, groups: Indices, tes
     return float(2 * stdtr(len(sizes) - 1, -abs(mean) / np.sqrt(variance)))
 
 
-def _chance(confusion: Floats, units: int) -> Chance:
+def _chance(confusion: Floats, units: int, classes: Floats) -> Chance:
     """A binomial test, with a trial for each unit, since the rows of one are right or wrong together."""
     from scipy.special import bdtrc
 
-    commonest = confusion.sum(axis=1).max() / confusion.sum()
+    counts = np.unique(classes[~np.isnan(classes)], return_counts=True)[1]
+    commonest = counts.max() / counts.sum()
     right = round(units * confusion.trace() / confusion.sum())
     return Chance(accuracy=commonest, p=bdtrc(right - 1, units, commonest) if right else 1.0)
 
@@ -287,7 +314,7 @@ class _Jury:
         coverage = confusion = chance = None
         if output.levels:
             confusion = confusion_matrix(held.measured, held.models[Contender.SELECTED].predicted, output.width)
-            chance = _chance(confusion, units)
+            chance = _chance(confusion, units, self.sound.measured[:, k])
         else:
             place = self.samples.places[k].start
             coverage = np.mean(
@@ -314,7 +341,10 @@ class _Jury:
             predicted = predicted.take(known)
             # A row that repeated cross-validation predicts several times is still one row.
             metrics = predicted.scored(output, measured).model_copy(update={"n": len(np.unique(rows))})
-            return HeldOut(predicted=predicted.values, metrics=metrics, is_regression=is_regression)
+            spread = None
+            if not output.levels:
+                spread = uncertainty(measured, predicted.values, self.samples.groups[rows], metrics.n)
+            return HeldOut(predicted=predicted.values, metrics=metrics, is_regression=is_regression, uncertainty=spread)
 
         models = {name.value: judged(answers.of_output(self.samples, k)) for name, answers in self.held_out.items()}
         for baseline in baselines.of(k):

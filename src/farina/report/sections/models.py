@@ -1,17 +1,19 @@
 """The models side by side, and the diagnostics of the selected one."""
 
+from dataclasses import replace
 from functools import partial
 
 from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
 from farina.report.experiment_notes import question
 from farina.report.figures import diagnostics as figures
 from farina.report.methods import validation_method
-from farina.report.numbers import p_value, percent
+from farina.report.numbers import fraction, p_value, percent
 from farina.report.results import PartResults
 from farina.report.sections.scores import ERRORS, OUTPUT, Score
 from farina.report.verdicts import model_name
 from farina.search.evaluation import OutputEvaluation
 from farina.search.history import Contender
+from farina.search.uncertainty import LEVEL
 
 MOST_UNFOLDED_OUTPUTS = 5
 MOST_UNFOLDED_CLASSES = 12
@@ -25,7 +27,8 @@ def _contest(found: OutputEvaluation, is_blend: bool) -> Block:
     """Outside a blend, the single network is the selected model."""
     scores = [Score.held_out(found, model) for model in found.models if is_blend or model != Contender.NETWORK]
     caption = (
-        f"{found.output.label}, on {found.selected.n:,} held-out rows. A p below 0.05 means that the difference from"
+        f"{found.output.label}, on {found.selected.n:,} held-out rows, with {LEVEL:.0%} intervals in brackets."
+        " A p below 0.05 means that the difference from"
         " the selected model is larger than the noise."
     )
     columns: list[TableColumn[Score]] = [
@@ -39,7 +42,7 @@ def _contest(found: OutputEvaluation, is_blend: bool) -> Block:
 def _seen_and_unseen(evaluated: list[OutputEvaluation]) -> Block:
     scores = []
     for found in evaluated:
-        scores.append(Score(found, Contender.SELECTED, found.selected, coverage=found.coverage))
+        scores.append(replace(Score.held_out(found, Contender.SELECTED), coverage=found.coverage))
         if found.with_odd_cells:
             metrics = found.with_odd_cells.models[Contender.SELECTED].metrics
             scores.append(Score(found, Contender.SELECTED, metrics, "held-out, with odd cells"))
@@ -77,12 +80,14 @@ def _classes(found: OutputEvaluation, count: int) -> Blocks:
         f"confusion_{count}", f"Held-out rows by measured and predicted {name}.", partial(figures.confusion, found)
     )
     recalls = table(
-        f"How often each {name} is recognized.",
+        f"How often each {name} is recognized (recall), and how often it is right when named (precision).",
         found.recalls,
         [
             TableColumn("Class", lambda row: row.label),
             TableColumn("Held-out rows", lambda row: row.rows),
             TableColumn("Recall", lambda row: row.recall, percent),
+            TableColumn("Precision", lambda row: row.precision, percent),
+            TableColumn("F1", lambda row: row.f1, fraction),
         ],
     )
     yield Folded(f"Recall of each {name}", [recalls]) if len(found.recalls) > MOST_UNFOLDED_CLASSES else recalls

@@ -4,10 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from farina.metrics import ClassMetrics, Metrics, RegressionMetrics
 from farina.report.document import TableColumn
+from farina.report.estimates import r2_range, r2_text, rmse_range, rmse_text
 from farina.report.numbers import fraction, number, percent
 from farina.search.evaluation import OutputEvaluation
+from farina.search.uncertainty import Uncertainty
+
+NEAR_ZERO = 0.05  # of the median measurement
 
 
 @dataclass(frozen=True)
@@ -20,10 +26,11 @@ class Score:
     rows: str = "held-out"
     coverage: float | None = None
     part: str = ""
+    uncertainty: Uncertainty | None = None
 
     @staticmethod
     def held_out(found: OutputEvaluation, model: str) -> "Score":
-        return Score(found, model, found.models[model].metrics)
+        return Score(found, model, found.models[model].metrics, uncertainty=found.models[model].uncertainty)
 
 
 def of_numbers(
@@ -33,19 +40,47 @@ def of_numbers(
 
 
 def of_classes(
-    heading: str, value: Callable[[ClassMetrics], float], show: Callable[[Any], str] = number
+    heading: str, value: Callable[[ClassMetrics], float | None], show: Callable[[Any], str] = number
 ) -> TableColumn[Score]:
     return TableColumn(heading, lambda s: value(s.metrics) if isinstance(s.metrics, ClassMetrics) else None, show)
 
 
+def _r2(score: Score) -> str | None:
+    if not isinstance(score.metrics, RegressionMetrics):
+        return None
+    interval = score.uncertainty.r2 if score.uncertainty else None
+    text = r2_text(score.metrics.r2, interval)
+    return f"{text} ({r2_range(interval)})" if interval else text
+
+
+def _rmse(score: Score) -> str | None:
+    if not isinstance(score.metrics, RegressionMetrics):
+        return None
+    interval = score.uncertainty.rmse if score.uncertainty else None
+    text = rmse_text(score.metrics.rmse, interval)
+    return f"{text} ({rmse_range(interval)})" if interval else text
+
+
+def _relative_error(score: Score) -> float | None:
+    """Near zero, a tiny error is hundreds of percent."""
+    sizes = np.abs(score.found.measured)
+    if not isinstance(score.metrics, RegressionMetrics) or sizes.min() < NEAR_ZERO * np.median(sizes):
+        return None
+    return score.metrics.mre_percent if sizes.min() > 0 else None
+
+
+R2: TableColumn[Score] = TableColumn("R²", _r2)
+RMSE: TableColumn[Score] = TableColumn("RMSE", _rmse)
 OUTPUT: TableColumn[Score] = TableColumn("Output", lambda score: score.found.output.name)
 ERROR_RATE = of_classes("Error rate", lambda metrics: metrics.error_rate, percent)
 ERRORS = [
-    of_numbers("R²", lambda metrics: metrics.r2, fraction),
-    of_numbers("RMSE", lambda metrics: metrics.rmse),
+    R2,
+    RMSE,
     of_numbers("MAE", lambda metrics: metrics.mae),
-    of_numbers("Mean relative error %", lambda metrics: metrics.mre_percent),
+    TableColumn("Mean relative error %", _relative_error),
     ERROR_RATE,
     of_classes("Mean recall", lambda metrics: metrics.mean_recall, percent),
+    of_classes("Mean F1", lambda metrics: metrics.mean_f1, fraction),
+    of_classes("Kappa", lambda metrics: metrics.kappa, fraction),
     of_classes("Log loss", lambda metrics: metrics.log_loss),
 ]

@@ -1,5 +1,7 @@
 """The first screen."""
 
+from dataclasses import replace
+
 from farina.metrics import RegressionMetrics
 from farina.report import findings
 from farina.report.advice import recommendation
@@ -7,14 +9,14 @@ from farina.report.cautions import cautions
 from farina.report.document import Block, Blocks, Links, Points, TableColumn, Text, table
 from farina.report.numbers import fraction
 from farina.report.results import PartResults
-from farina.report.sections.scores import ERROR_RATE, OUTPUT, Score, of_numbers
-from farina.report.verdicts import Verdict, best_regression, model_name, verdict
+from farina.report.sections.scores import ERROR_RATE, OUTPUT, R2, RMSE, Score
+from farina.report.verdicts import Verdict, against_regression, best_regression, model_name
 from farina.search.history import Contender
 
 _WHICH_SETTING = "Which setting should I run?"
 _ASSUMED = "What was set aside or assumed?"
 _CAREFUL = "What should I be careful about?"
-_VERDICTS = {Verdict.BETTER: "better", Verdict.WORSE: "worse", Verdict.TIE: "within noise"}
+_VERDICTS = {Verdict.BETTER: "better", Verdict.WORSE: "worse", Verdict.TIE: "no better"}
 
 
 def _answer(question: str, lines: list[str]) -> Blocks:
@@ -38,12 +40,12 @@ def _r2_on_all_rows(score: Score) -> float | None:
 
 
 def _against_regression(score: Score) -> str:
-    return _VERDICTS[verdict(score.found, Contender.SELECTED, best_regression(score.found))]
+    return _VERDICTS[against_regression(score.found, Contender.SELECTED).verdict]
 
 
 def _parts_table(parts: list[PartResults]) -> Block:
     scores = [
-        Score(found, Contender.SELECTED, found.selected, part=part.problem.name)
+        replace(Score.held_out(found, Contender.SELECTED), part=part.problem.name)
         for part in parts
         for found in part.evaluated
     ]
@@ -51,9 +53,9 @@ def _parts_table(parts: list[PartResults]) -> Block:
         TableColumn("Part", lambda score: score.part),
         OUTPUT,
         TableColumn("Held-out rows", lambda score: score.metrics.n),
-        of_numbers("Held-out R²", lambda metrics: metrics.r2, fraction),
+        replace(R2, heading="Held-out R²"),
         TableColumn("R², all rows", _r2_on_all_rows, fraction),
-        of_numbers("Held-out RMSE", lambda metrics: metrics.rmse),
+        replace(RMSE, heading="Held-out RMSE"),
         ERROR_RATE,
         TableColumn("Best regression", lambda score: model_name(best_regression(score.found), score.found.output)),
         TableColumn("Its error", lambda score: score.found.error(best_regression(score.found))),
