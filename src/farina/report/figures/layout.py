@@ -18,6 +18,8 @@ def settle_layout(figure: Figure, renderer: RendererBase) -> None:
     for panel in figure.axes:
         if panel.get_aspect() != "auto":  # its limits may follow its shape
             continue
+        if panel.name == "3d":  # it places its own ticks and titles
+            continue
         for axis in (panel.xaxis, panel.yaxis):
             # Other locators choose their ticks by the length of the axis, which the layout has yet to decide.
             if type(axis.get_major_locator()) in (MaxNLocator, FixedLocator):
