@@ -1,29 +1,46 @@
-"""What a paper reports of a response surface: coefficients, analysis of variance, and the stationary point."""
-
-from collections.abc import Callable, Sequence
-from typing import Any, Literal
+"""What a paper reports of a response surface: coefficients, analysis of variance, checks and maps."""
 
 import numpy as np
 
-from farina.analysis.least_squares import AnovaRow, ErrorTerm, FitSummary, least_squares, two_sided_p
+from farina.analysis.least_squares import least_squares
+from farina.analysis.maps import Map
 from farina.analysis.response_surface import FittedSurface
+from farina.analysis.run_fit import SurfaceTest
+from farina.analysis.screening_effects import ScreeningEffects, screening_effects
+from farina.analysis.stationary_point import StationaryPoint, stationary_point
+from farina.analysis.surface_anova import SurfaceFit, surface_anova, surface_fit
+from farina.analysis.surface_diagnostics import BoxCox, Outlier, RunDiagnostics, box_cox, diagnose_runs, find_outliers
+from farina.analysis.surface_maps import surface_maps
+from farina.analysis.surface_tables import surface_tables
 from farina.experiment.aliasing import Confounding
-from farina.experiment.terms import CONSTANT, is_square
-from farina.models.headings import beside
-from farina.models.intervals import pure_error
-from farina.records import Floats, Record, Vector
-from farina.tables.grouping import identical_rows
+from farina.experiment.terms import CONSTANT
+from farina.records import Floats, Record
 from farina.tables.samples import Column
-from farina.tables.writing import ResultTable, filled, tabulate
+
+__all__ = ["STAR_LEVELS", "Coefficient", "Letter", "SurfaceAnalysis", "analyze_surface", "surface_tables"]
+
+STAR_LEVELS = (0.05, 0.01, 0.001)
 
 
 class Coefficient(Record):
     term: str
     is_constant: bool
+    is_block: bool
+    is_blending: bool
+    """The response of a mixture's pure component. That it differs from zero says nothing."""
+    has_aliases: bool
+    factors: list[int]
+    """The places of those that it multiplies."""
     coded: float
     se: float
     p: float
     actual: float
+    symbol: str
+    vif: float | None
+
+    @property
+    def stars(self) -> str:
+        return "" if self.is_blending else "*" * sum(self.p < level for level in STAR_LEVELS)
 
 
 class Coding(Record):
@@ -32,146 +49,126 @@ class Coding(Record):
     half_range: float
 
 
-class StationaryPoint(Record):
-    kind: Literal["minimum", "maximum", "saddle"]
-    setting: dict[str, float]
-    predicted: float
-    within_ranges: bool
+class Letter(Record):
+    """What a letter of the equations stands for: (factor − center) / half_range, or a category."""
+
+    letter: str
+    factor: Column
+    center: float | None
+    half_range: float | None
 
 
 class SurfaceAnalysis(Record):
     output: Column
-    coding: list[Coding]
+    key: list[Letter]
     coefficients: list[Coefficient]
-    anova: list[AnovaRow]
-    fit: FitSummary
-    fitted: Vector
-    studentized: Vector
+    anova: list[SurfaceTest]
+    fit: SurfaceFit
+    lack_of_fit_p: float | None
+    """None where no setting is repeated in an independent run."""
+    runs: RunDiagnostics
+    outliers: list[Outlier]
+    box_cox: BoxCox | None
+    screening: ScreeningEffects | None
     stationary: StationaryPoint | None
+    maps: list[Map]
     confounding: Confounding
+    residual_df: int
+    by_lenth: bool
+    """Whether the coefficients' tests come from Lenth's method."""
+    shares_units: bool
+    """Whether some runs share a batch or a curve, which is then a random effect."""
+    is_ambiguous: bool
+
+    @property
+    def coding(self) -> list[Coding]:
+        return [
+            Coding(input=entry.factor.name, center=entry.center, half_range=entry.half_range)
+            for entry in self.key
+            if entry.center is not None and entry.half_range is not None
+        ]
+
+    @property
+    def has_blocks(self) -> bool:
+        return any(row.is_block for row in self.coefficients)
+
+    @property
+    def is_mixture(self) -> bool:
+        return any(row.is_blending for row in self.coefficients)
+
+    @property
+    def averages_rows(self) -> bool:
+        return bool(self.runs.rows_averaged.max() > 1)
+
+
+def _variance_inflation(surface: FittedSurface) -> Floats:
+    """A mixture's model has no constant, so its columns are not centered."""
+    x = surface.run_fit.x
+    spread = x - x.mean(axis=0) if CONSTANT in surface.terms else x
+    inflation: Floats = least_squares(x, surface.y).unit_covariance.diagonal() * np.square(spread).sum(axis=0)
+    return inflation
 
 
 def _coefficients(surface: FittedSurface) -> list[Coefficient]:
-    fit = surface.fit
     # A hierarchical model spans the same space in coded and in actual units.
-    actual = least_squares(surface.matrix(surface.values, coded=False), fit.y).coefficients
-    with np.errstate(all="ignore"):
-        p_values = two_sided_p(fit.coefficients / fit.standard_errors, fit.freedom)
-    columns = [(term, name) for term in surface.terms for name in surface.column_names(term)]
+    actual = surface.run_fit.with_columns(surface.matrix(surface.values, coded=False)).solution.coefficients
+    tests = surface.coefficient_tests()
+    p_values = tests.p
+    inflation = _variance_inflation(surface)
+    names = [name for term in surface.terms for name in surface.column_names(term)]
+    symbols = [symbol for term in surface.terms for symbol in surface.column_symbols(term)]
     return [
         Coefficient(
-            term=name,
+            term=names[k],
             is_constant=term == CONSTANT,
-            coded=fit.coefficients[k],
-            se=fit.standard_errors[k],
+            is_block=term in surface.block_terms,
+            is_blending=term in surface.blending_terms,
+            has_aliases=term in surface.separable.aliases,
+            factors=list(term),
+            coded=surface.fit.coefficients[k],
+            se=tests.errors[k],
             p=p_values[k],
             actual=actual[k],
+            symbol=symbols[k],
+            vif=None if term == CONSTANT else inflation[k],
         )
-        for k, (term, name) in enumerate(columns)
+        for k, term in enumerate(surface.column_terms)
     ]
 
 
-def _anova(surface: FittedSurface) -> list[AnovaRow]:
-    fit = surface.fit
-    blending = surface.blending_terms
-    rows = [fit.error.test("model", fit.total - fit.squares, len(fit.coefficients) - 1)]
-    if len(blending) > 1:
-        rows.append(fit.test("linear blending", np.diff(surface.selector(*blending), axis=0)))
-    rows += [surface.test(term) for term in surface.terms if term != CONSTANT and term not in blending]
-    rows.append(fit.error.row("residual"))
-    pure = ErrorTerm(*pure_error(fit.y, identical_rows(surface.values)))
-    if 0 < pure.freedom < fit.freedom:
-        rows.append(pure.test("lack of fit", fit.squares - pure.squares, fit.freedom - pure.freedom))
-        rows.append(pure.row("pure error"))
-    return [*rows, fit.total_row()]
-
-
-def _slope_and_curvature(surface: FittedSurface, numeric: list[int]) -> tuple[Floats, Floats]:
-    """The gradient and the Hessian at the center, in coded units."""
-    slope = np.zeros(len(numeric))
-    curvature = np.zeros((len(numeric), len(numeric)))
-    for term in surface.terms:
-        if term != CONSTANT and set(term) <= set(numeric):
-            derivative = slope if len(term) == 1 else curvature
-            derivative[tuple(map(numeric.index, term))] = (surface.selector(term) @ surface.fit.coefficients)[0]
-    return slope, curvature + curvature.T
-
-
-def _kind(eigenvalues: Floats) -> Literal["minimum", "maximum", "saddle"]:
-    if (eigenvalues > 0).all():
-        return "minimum"
-    return "maximum" if (eigenvalues < 0).all() else "saddle"
-
-
-def _stationary_point(surface: FittedSurface) -> StationaryPoint | None:
-    """Of the numeric factors, averaged over categories and blocks."""
-    factors = surface.factors
-    if surface.blending_terms or surface.is_ambiguous or not any(map(is_square, surface.terms)):
-        return None
-    numeric = [k for k, factor in enumerate(factors) if not factor.is_category and (k,) in surface.terms]
-    slope, curvature = _slope_and_curvature(surface, numeric)
-    eigenvalues = np.linalg.eigvalsh(curvature).astype(np.float64)
-    if np.abs(eigenvalues).min() <= 1e-9 * np.abs(eigenvalues).max():
-        return None
-    point = np.full(len(factors), np.nan)
-    for k, coded in zip(numeric, np.linalg.solve(curvature, -slope), strict=True):
-        point[k] = factors[k].center + factors[k].half_range * coded
-    return StationaryPoint(
-        kind=_kind(eigenvalues),
-        setting={factors[k].column.name: point[k] for k in numeric},
-        predicted=(np.nan_to_num(surface.matrix(point[None])) @ surface.fit.coefficients)[0],
-        within_ranges=all(factors[k].levels[0] <= point[k] <= factors[k].levels[-1] for k in numeric),
-    )
+def _key(surface: FittedSurface) -> list[Letter]:
+    return [
+        Letter(
+            letter=surface.design.letter(k),
+            factor=factor.column,
+            center=None if factor.is_category else factor.center,
+            half_range=None if factor.is_category else factor.half_range,
+        )
+        for k, factor in enumerate(surface.factors)
+        if not factor.is_block
+    ]
 
 
 def analyze_surface(surface: FittedSurface) -> SurfaceAnalysis:
     """The tests and diagnostics of a `surface` from `fit_surface`."""
-    fit = surface.fit
-    with np.errstate(all="ignore"):
-        studentized = fit.residuals / np.sqrt(fit.variance * np.maximum(1 - fit.leverage, 1e-9))
+    anova = surface_anova(surface)
+    runs = diagnose_runs(surface)
     return SurfaceAnalysis(
         output=surface.output,
-        coding=[
-            Coding(input=factor.column.name, center=factor.center, half_range=factor.half_range)
-            for factor in surface.factors
-            if not factor.is_category
-        ],
+        key=_key(surface),
         coefficients=_coefficients(surface),
-        anova=_anova(surface),
-        fit=fit.summary(),
-        fitted=fit.y - fit.residuals,
-        studentized=studentized,
-        stationary=_stationary_point(surface),
+        anova=anova.rows,
+        fit=surface_fit(surface),
+        lack_of_fit_p=anova.lack_of_fit_p,
+        runs=runs,
+        outliers=find_outliers(runs, surface.fit.freedom),
+        box_cox=box_cox(surface.run_fit),
+        screening=screening_effects(surface),
+        stationary=stationary_point(surface),
+        maps=surface_maps(surface),
         confounding=surface.separable.confounding,
-    )
-
-
-def _stationary_table(surfaces: Sequence[SurfaceAnalysis]) -> ResultTable:
-    points = {surface.output.name: surface.stationary for surface in surfaces if surface.stationary}
-    inputs = list(dict.fromkeys(name for point in points.values() for name in point.setting))
-    rows = [
-        [output, point.kind, *map(point.setting.get, inputs), point.predicted, point.within_ranges]
-        for output, point in points.items()
-    ]
-    own = beside(inputs, ["output", "kind", "predicted", "within_ranges"])
-    return ResultTable([*own[:2], *inputs, *own[2:]], rows)
-
-
-def surface_tables(surfaces: Sequence[SurfaceAnalysis]) -> dict[str, ResultTable]:
-    def table(rows_of: Callable[[SurfaceAnalysis], Sequence[Any]]) -> ResultTable:
-        return tabulate(
-            {"output": surface.output.name, **dict(row)} for surface in surfaces for row in rows_of(surface)
-        )
-
-    def residuals(surface: SurfaceAnalysis) -> list[dict[str, float]]:
-        pairs = zip(surface.fitted, surface.studentized, strict=True)
-        return [{"fitted": fitted, "studentized": residual} for fitted, residual in pairs]
-
-    return filled(
-        surface_coefficients=table(lambda s: [row.model_dump(exclude={"is_constant"}) for row in s.coefficients]),
-        surface_coding=table(lambda surface: surface.coding),
-        surface_anova=table(lambda surface: surface.anova),
-        surface_fit=table(lambda surface: [surface.fit]),
-        surface_residuals=table(residuals),
-        surface_stationary=_stationary_table(surfaces),
+        residual_df=surface.fit.freedom,
+        by_lenth=surface.needs_lenth,
+        shares_units=surface.run_fit.units is not None,
+        is_ambiguous=surface.is_ambiguous,
     )

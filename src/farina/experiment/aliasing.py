@@ -39,6 +39,9 @@ class Separable:
     def name(self, term: Term) -> str:
         return " or ".join(map(self.design.name, [term, *self.aliases.get(term, [])]))
 
+    def symbol(self, term: Term) -> str:
+        return " or ".join(map(self.design.symbol, [term, *self.aliases.get(term, [])]))
+
     @property
     def confounding(self) -> Confounding:
         sets = [[term, *aliases] for term, aliases in self.aliases.items()]

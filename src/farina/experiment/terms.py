@@ -6,12 +6,13 @@ from itertools import combinations, product
 import numpy as np
 
 from farina.experiment.mixtures import FoundMixture
-from farina.records import Floats
+from farina.records import Floats, Mask
 from farina.tables.samples import Column
 
 Term = tuple[int, ...]
 """The factors that it multiplies."""
 CONSTANT: Term = ()
+LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"  # by custom without I, which stands for the intercept
 
 
 def effect_codes(codes: Floats, levels: Floats) -> Floats:
@@ -38,10 +39,11 @@ class CodedFactor:
             values = (values - self.center) / self.half_range
         return values[:, None]
 
-    def column_names(self) -> list[str]:
+    def column_names(self, name: str | None = None) -> list[str]:
+        name = name or self.column.name
         if self.is_category:
-            return [f"{self.column.name}[{self.column.text(level)}]" for level in self.levels[:-1]]
-        return [self.column.name]
+            return [f"{name}[{self.column.text(level)}]" for level in self.levels[:-1]]
+        return [name]
 
     @property
     def can_curve(self) -> bool:
@@ -109,6 +111,46 @@ class Design:
     @property
     def squares(self) -> list[Term]:
         return [(k, k) for k in self._inputs if self.factors[k].can_curve]
+
+    @property
+    def varied(self) -> list[int]:
+        """The places of the inputs that have more than one level."""
+        return [k for k in self._inputs if len(self.factors[k].levels) > 1]
+
+    @property
+    def at_corners(self) -> Mask:
+        """The runs in which every input is at its first or its last level."""
+        at_ends = [np.isin(self.values[:, k], self.factors[k].levels[[0, -1]]) for k in self._inputs]
+        corners: Mask = np.all(at_ends, axis=0)
+        return corners
+
+    @property
+    def is_two_level(self) -> bool:
+        """A factorial, a fraction or a Plackett-Burman design, with or without center points."""
+        factors = [self.factors[k] for k in self.varied]
+        if len(factors) < 2 or any(f.is_component or len(f.levels) > (2 if f.is_category else 3) for f in factors):
+            return False
+        others = self.values[~self.at_corners]
+        if not len(others):
+            return True
+        numeric = [k for k in self.varied if not self.factors[k].is_category]
+        centered = [self.factors[k].can_curve and (others[:, k] == self.factors[k].levels[1]).all() for k in numeric]
+        return len(numeric) > 1 and all(centered)
+
+    def is_block(self, term: Term) -> bool:
+        return any(self.factors[k].is_block for k in term)
+
+    def letter(self, place: int) -> str:
+        return "block" if self.factors[place].is_block else LETTERS[place]
+
+    def symbol(self, term: Term) -> str:
+        """The term in letters, such as AB or C²."""
+        if is_square(term):
+            return f"{self.letter(term[0])}²"
+        return "".join(map(self.letter, term)) or "intercept"
+
+    def column_symbols(self, term: Term) -> list[str]:
+        return ["".join(parts) for parts in product(*(self.factors[k].column_names(self.letter(k)) for k in term))]
 
     def name(self, term: Term) -> str:
         names = [self.factors[k].column.name for k in term]
