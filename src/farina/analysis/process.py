@@ -62,7 +62,9 @@ def _fit_surfaces(experiment: Experiment, study: Study) -> dict[int, FittedSurfa
     for k, output in enumerate(problem.outputs):
         if output.levels:
             continue
-        if surface := fit_surface(problem, output, settings=study.response_surface, mixture=experiment.mixture):
+        if surface := fit_surface(
+            problem, output, settings=study.response_surface, mixture=experiment.mixture, units=experiment.units
+        ):
             surfaces[k] = surface
     return surfaces
 
