@@ -5,18 +5,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from farina.analysis.optimum import Optimum
-from farina.models.model import Model
 from farina.models.predictions import Predictions
 from farina.records import Floats
 from farina.report.figures.canvas import COLORS, legend_below, panels, wide, wrapped
 from farina.report.numbers import number
 from farina.tables.samples import Column
 
-GRID = 36
-PALE_FROM = 0.05  # how far outside the data a contour turns pale
 MOST_AXES = 7  # of inputs, and of goals, in parallel coordinates
 _FRONT_COLOR = COLORS[0]
 _CHOSEN_COLOR = COLORS[5]
@@ -24,27 +20,7 @@ _STAR: dict[str, Any] = {"marker": "*", "linestyle": "", "markersize": 10, "colo
 
 
 def mark_chosen(panel: Any, point: Floats) -> None:
-    panel.plot(*point, **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False)
-
-
-def contours(model: Model, given: Floats, optimum: Optimum, pair: list[int]) -> Figure:
-    """`pair` holds the places of two numeric inputs, and `given` their measured values."""
-    (center,) = optimum.setting.given
-    x, y = np.meshgrid(*(np.linspace(np.nanmin(given[:, k]), np.nanmax(given[:, k]), GRID) for k in pair))
-    settings = np.tile(center, (x.size, 1))
-    settings[:, pair] = np.column_stack([x.ravel(), y.ravel()])
-    values = model.decide(model.respond(settings))
-    outside = model.excess(settings).reshape(x.shape)
-    xlabel, ylabel = (wrapped(model.encoding.given[k].label, 26) for k in pair)
-    figure, axes = panels(len(optimum.goals.outputs))
-    for panel, output in zip(axes, optimum.goals.outputs, strict=False):
-        surface = values[:, optimum.setting.place(output)].reshape(x.shape)
-        figure.colorbar(panel.contourf(x, y, surface, 8), ticks=MaxNLocator(5))
-        if outside.max() > PALE_FROM:
-            panel.contourf(x, y, outside, [PALE_FROM, np.inf], colors="white", alpha=0.6)
-        mark_chosen(panel, center[pair])
-        panel.set(xlabel=xlabel, ylabel=ylabel, title=wrapped(output.label, 26))
-    return figure
+    panel.plot(*point, **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False, zorder=4)
 
 
 def trade_offs(optimum: Optimum, front: Predictions) -> Figure:
