@@ -7,14 +7,13 @@ from farina.analysis.confirmation import Confirmed
 from farina.analysis.goals import OutputGoal
 from farina.analysis.optimum import Offer, Optimum
 from farina.analysis.process import ProcessAnalysis
-from farina.analysis.sensitivity import Sensitivity, varied_numbers
 from farina.records import Floats
 from farina.report.advice import recommendation
 from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, table
 from farina.report.figures import optimum as figures
-from farina.report.figures.mixture import triangles
 from farina.report.numbers import fraction, joined, setting
 from farina.report.results import PartResults
+from farina.report.sections.maps import maps_of_model
 from farina.tables.samples import Column
 
 MOST_PRINTED_FACTORS = 12
@@ -100,26 +99,6 @@ def _choices(optimum: Optimum) -> Blocks:
         yield Folded(f"The Pareto front, {len(front)} settings", [_settings_table(caption, lines, optimum)])
 
 
-def _contours(results: PartResults, optimum: Optimum) -> Blocks:
-    given = results.problem.samples.given
-    model = results.selection.model
-    varied = varied_numbers(results.problem.samples)
-    leading = [place for place in results.get(Sensitivity).ranking if place in varied]
-    rest = "with the others as at the starred setting. Pale areas are extrapolation."
-    if mixture := results.experiment.mixture:
-        trio = sorted([place for place in leading if place in mixture.places][:3])
-        leading = [place for place in leading if place not in mixture.places]
-        if len(trio) == 3:
-            room = optimum.setting.given[0, trio].sum()
-            caption = (
-                f"Predictions over three components of the mixture, {rest} Each corner gives its component's amount."
-            )
-            yield Figure("mixture", caption, partial(triangles, model, given, optimum, trio, room))
-    if len(leading) >= 2:
-        caption = f"Predictions over the two leading factors, {rest}"
-        yield Figure("contours", caption, partial(figures.contours, model, given, optimum, leading[:2]))
-
-
 def _front_figures(optimum: Optimum) -> Blocks:
     front = optimum.front
     if front is None or len(front) < 2 or len(optimum.goals.each) < 2:
@@ -165,7 +144,7 @@ def optimum(results: PartResults) -> Blocks:
         yield Text(f"The goals: {joined(list(map(_wish, found.goals.each)), 20)}.")
         yield Points(recommendation(results))
         yield from _choices(found)
-        yield from _contours(results, found)
+        yield from maps_of_model(results, found)
         yield from _front_figures(found)
     if process.confirmed:
         yield _confirmation(results, process.confirmed)
