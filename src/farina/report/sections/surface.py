@@ -149,7 +149,7 @@ def _details(surface: SurfaceAnalysis) -> Blocks:
             TableColumn("Coded", lambda row: row.coded),
             TableColumn("SE", lambda row: row.se),
             TableColumn("p", lambda row: row.p, p_value),
-            TableColumn("VIF", lambda row: row.vif),
+            TableColumn("VIF", lambda row: row.vif, "{:,.2f}".format),
             TableColumn("Actual", lambda row: row.actual, partial(number, digits=7)),
         ],
     )
