@@ -28,6 +28,7 @@ LAYER = _record("inputs units stride weights source target linear")
 HEAD = _record("first end softmax")
 FIRST_DAMPING = 1e-3
 IDLE = -1  # the number, first row and stop of a lane without a job
+UNWATCHED = -1
 LOGISTIC_GAIN = 0.5
 # Registers of Pack.scalars
 SCALARS = 7
@@ -65,6 +66,8 @@ class Pack(NamedTuple):
     best: NDArray[np.float32]
     history: NDArray[np.float32]  # two registers per weight, for the optimizer's running averages
     rates: NDArray[np.float32]  # step and momentum of each layer
+    snapshot_rows: NDArray[np.int64]  # by epoch, the row of `snapshots` for the first lane's weights, or UNWATCHED
+    snapshots: NDArray[np.float32]
 
 
 def _rows(data: Dataset) -> NDArray[np.float32]:
@@ -179,6 +182,8 @@ def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
         best=aligned(weight_count),
         history=aligned(2 * weight_count),
         rates=aligned(2 * len(network.layers)),
+        snapshot_rows=np.empty(0, np.int64),
+        snapshots=np.empty((0, weight_count), np.float32),
     )
     for field in ("number", "first_row", "stop"):
         pack.jobs[field] = IDLE

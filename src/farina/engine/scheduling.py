@@ -11,6 +11,7 @@ from farina.engine.memory import (
     IDLE,
     TRAINING_BLOCKS,
     TRAINING_LOSS,
+    UNWATCHED,
     VALIDATION_BLOCKS,
     VALIDATION_LOSS,
     Network,
@@ -125,6 +126,10 @@ def judge(net: Network, pack: Pack, regularized: bool) -> None:
     Without validation rows a regularized network keeps its latest weights: its training loss
     may rightly rise.
     """
+    epoch = pack.jobs[0].epochs
+    if epoch < len(pack.snapshot_rows) and pack.snapshot_rows[epoch] != UNWATCHED:
+        for i in range(len(net.weights)):
+            pack.snapshots[pack.snapshot_rows[epoch], i] = net.weights[i, 0]
     improved = False
     for lane in range(LANES):
         job = pack.jobs[lane]

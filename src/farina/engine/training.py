@@ -3,20 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farina.engine.adam import train_adam
 from farina.engine.compiling import run_kernel
 from farina.engine.curvature_plan import plan_curvature, uses_dual
 from farina.engine.lanes import LANES
 from farina.engine.marquardt import train_marquardt
-from farina.engine.memory import Queue, build_pack, build_queue
+from farina.engine.memory import UNWATCHED, Network, Pack, Queue, build_pack, build_queue
 from farina.engine.momentum import train_momentum
-from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Task, Trained, count_weights
+from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Dataset, Recipe, Task, Trained, count_weights
 from farina.errors import FarinaError
 from farina.parallel import Watcher, in_parallel, unwatched
+from farina.records import Floats, Indices
 
 WIDTH_BAND = 3  # first layers that differ by fewer units than this may queue together
 LEAST_FREEDOM = 0.01  # the share of the residuals that counts as left over by the weights in use
@@ -66,10 +68,13 @@ def _queue_position(task: Task) -> tuple[int, ...]:
 
 def _work(batch: _Batch) -> int:
     """Train networks from the batch's queue until it is empty. Returns the epochs that the pack went through."""
-    queue = batch.queue
-    if queue.ticket[0] >= len(queue.jobs):
+    if batch.queue.ticket[0] >= len(batch.queue.jobs):
         return 0
-    net, pack = build_pack(batch.tasks)
+    return _run(batch, *build_pack(batch.tasks))
+
+
+def _run(batch: _Batch, net: Network, pack: Pack) -> int:
+    queue = batch.queue
     ticks = np.zeros(1, np.int64)
     algorithm = batch.tasks[0].recipe.algorithm
     if algorithm in SECOND_ORDER:
@@ -131,3 +136,25 @@ def train(
         usage.computed += ticks * LANES
         usage.useful += sum(int((result.epochs + 1).sum()) for result in results.values())
     return [results[task] for task in tasks]
+
+
+def weights_after(task: Task, epochs: Indices, watcher: Watcher = unwatched) -> NDArray[np.float32]:
+    """Train the one network of `task`, and return its weights after each of `epochs`; NaN after it has stopped."""
+    (start,) = task.starts
+    rows = np.full(epochs.max() + 1, UNWATCHED, np.int64)
+    rows[epochs] = np.arange(len(epochs))
+    snapshots = np.full((len(epochs), len(start)), np.nan, np.float32)
+    snapshots[epochs == 0] = start  # Adam is first judged after an epoch
+
+    def work(batch: _Batch) -> int:
+        net, pack = build_pack(batch.tasks)
+        return _run(batch, net, pack._replace(snapshot_rows=rows, snapshots=snapshots))
+
+    in_parallel(work, [_Batch([task], build_queue([task]))], 1, watcher)
+    return snapshots
+
+
+def losses_of(recipe: Recipe, data: Dataset, weights: NDArray[np.float32], threads: int = 1) -> Floats:
+    """The loss of each row of `weights` on the training rows of `data`, without training. NaN if it is not finite."""
+    (judged,) = train([Task(replace(recipe, max_epochs=0), data, weights)], threads)
+    return np.where(np.isfinite(judged.score), judged.training_loss, np.nan)
