@@ -49,6 +49,9 @@ GOALS = PLAIN | {
     "response_surface": {},
     "confirmation": [{"setting": {"a": 0, "b": 0, "kind": "rye"}, "measured": {"y": 1}}],
 }
+CONFIRMED = PLAIN | {"confirmation_table": {"file": "later.csv"}}
+CONFIRMED_ON_SHEET = WORKBOOK | {"confirmation_table": {"sheet": "second"}}
+TWO_OUTPUTS = PLAIN | {"outputs": ["y", "z"]}
 TARGET = GOALS | {"goals": {"y": {"target": 1}}}
 MIXTURE = GOALS | {"inputs": ["a", "p", "q", "kind"], "confirmation": [], "mixture": {"components": ["p", "q"]}}
 ODD = PLAIN | {"table": "odd.csv"}
@@ -97,6 +100,7 @@ EDITS = [
     *edits(PLAIN, ("training",), goal=0.2, output_activation="tanh", scaling="unit"),
     *edits(PLAIN, ("sweep",), topologies=[3], ranges=[[[3, 4]]], rules_of_thumb=True, activations="logistic"),
     *edits(PLAIN, ("sweep",), restarts=3, judge_by="mean", steps=[0.2], momenta=[0.2]),
+    *edits(TWO_OUTPUTS, ("sweep",), per_output=True),
     *edits(GENETIC, ("genetic",), **EVOLUTION, layers=1, units=[2, 3], activations="logistic"),
     *edits(GENETIC, ("genetic",), step=[0, 0.5], momentum=[0, 0.5]),
     *edits(GENETIC, ("initial_weights",), **EVOLUTION, limit=1),
@@ -110,6 +114,9 @@ EDITS = [
     *edits(GOALS, ("optimize", "factors", "kind"), levels=["oat"]),
     *edits(GOALS, ("optimize", "constraints", 0), min=0.2, max=0.1, sum={"b": 1}),
     *edits(GOALS, ("confirmation", 0), setting={"a": 0.5, "b": 0, "kind": "oat"}, measured={"y": [1, 2]}),
+    *edits(CONFIRMED, ("confirmation_table",), file="latest.csv", range="A1:N3", encoding="cp1252", decimal="point"),
+    *edits(CONFIRMED, ("confirmation_table",), dates="day_first", missing_values=["7"], below_limit="half"),
+    *edits(CONFIRMED_ON_SHEET, ("confirmation_table",), sheet="third"),
     *edits(GOALS, ("response_surface",), block="block", reduce_at=0.05),
     *edits(MIXTURE, ("mixture",), components=["q", "p"], total=1.001),
     *edits(STATISTICS, ("trends", 0), x="b", y="c", degree=2, by="kind", sd={"y": "c"}),
@@ -161,8 +168,10 @@ def sources(tmp_path_factory):
     table.assign(y=table.y.mask(table.day == 7, -999)).to_csv(folder / "odd.csv", index=False)
     table.to_csv(folder / "table.csv", index=False)
     table.assign(y=-table.y).to_csv(folder / "other.csv", index=False)
+    table.tail(4).assign(y=[1, 2, 3, 7]).to_csv(folder / "later.csv", index=False)
+    table.tail(2).to_csv(folder / "latest.csv", index=False)
     with xlsxwriter.Workbook(folder / "table.xlsx") as book:
-        for name, rows in (("first", table.dropna()), ("second", table.dropna().tail(35))):
+        for name, rows in (("first", table.dropna()), ("second", table.dropna().tail(35)), ("third", table.tail(2))):
             sheet = book.add_worksheet(name)
             for number, cells in enumerate([rows.columns, *rows.to_numpy()]):
                 sheet.write_row(number, 0, cells)

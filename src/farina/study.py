@@ -156,6 +156,7 @@ class Sweep(Settings):
     )
     restarts: int = about(10, "Random starts per candidate.", ge=1, le=10_000)
     judge_by: Literal["best", "mean"] = about("best", "A candidate's score over its restarts.")
+    per_output: bool = about(False, "Each output gets its own searches and network. Otherwise they share one.")
     steps: list[Positive] = about([], "Hidden-layer step sizes to try on the winner.")
     momenta: list[Share] = about([], "Momenta to try on the winner.")
 
@@ -289,6 +290,21 @@ class Confirmation(Settings):
     )
 
 
+class ConfirmationTable(Reading):
+    """Confirmation runs in a table, headed like the study's own. Rows with one setting are replicates.
+
+    Its cells are read under the study's settings, except for those given here.
+    """
+
+    file: str | None = about(None, "Its path, from the folder that holds `studies/`. Default: the study's `table`.")
+
+    @model_validator(mode="after")
+    def _somewhere(self) -> Self:
+        if not (self.file or self.sheet or self.range):
+            raise ValueError("give a 'file', a 'sheet' or a 'range'")
+        return self
+
+
 class Surface(Settings):
     """The response-surface analysis. It runs when a study has this section or `goals`."""
 
@@ -351,6 +367,7 @@ class Study(Reading):
     optimize: Optimization = about({}, "Factors, constraints and effort.", validate_default=True)
     mixture: Mixture | None = about(None, "Inputs that sum to a total.")
     confirmation: list[Confirmation] = about([], "Confirmation runs.")
+    confirmation_table: ConfirmationTable | None = about(None, "Confirmation runs on another sheet, or in a file.")
     response_surface: Surface | None = about(None, "Blocks and term reduction.")
     trends: list[Trend] = about([], "Lines and polynomials.")
     comparisons: list[Comparison] = about([], "Group statistics.")
@@ -443,6 +460,31 @@ class Study(Reading):
         return bool(self.goals or self.response_surface)
 
     @property
+    def confirmation_file(self) -> str | None:
+        return (self.confirmation_table.file or self.table) if self.confirmation_table else None
+
+    @property
+    def confirmation_reading(self) -> Reading:
+        """A range belongs to one table, and a sheet to one file."""
+        if self.confirmation_table is None:
+            return Reading()
+        shared = set(Reading.model_fields) - {"range"}
+        if self.confirmation_file != self.table:
+            shared.remove("sheet")
+        own = self.confirmation_table.model_dump(exclude={"file"}, exclude_defaults=True)
+        return Reading(**self.model_dump(include=shared) | own)
+
+    @property
+    def tables(self) -> list[str]:
+        """The paths of the tables that it reads."""
+        return list(dict.fromkeys(filter(None, [self.table, self.confirmation_file])))
+
+    @property
+    def files(self) -> list[str]:
+        """The paths of all that it reads, its own table first."""
+        return [*self.tables, self.network] if self.network else self.tables
+
+    @property
     def is_simulated(self) -> bool:
         """Farina's own simulated tables are, whatever a study says."""
         return self.simulated or self.table.startswith(f"{SIMULATED}/")
@@ -456,4 +498,9 @@ class Study(Reading):
         for search in (self.genetic, self.initial_weights):
             if search:
                 count += search.population * search.generations
-        return count
+        return count * self.swept_networks
+
+    @property
+    def swept_networks(self) -> int:
+        """How many networks the model of a sweep consists of."""
+        return len(self.outputs) if self.sweep and self.sweep.per_output else 1
