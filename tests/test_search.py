@@ -242,7 +242,7 @@ def test_the_stored_normalization_is_the_one_that_the_model_applies(settings):
     shifted = final.model_copy(update={"scale": final.scale.model_copy(update={"offset": final.scale.offset + 0.25})})
     update = {"final": shifted, "tuning": shifted if len(final.validation) else stored.normalization.tuning}
     training_set = replace(stored, normalization=stored.normalization.model_copy(update=update))
-    choice = analysis.search.choose(training_set, analysis.search.try_candidates([training_set]), None, 1)
+    choice = analysis.search.choose(training_set, analysis.search.try_candidates([training_set]), [], 1)
     applied = next(iter(choice.rivals["network"][0].branches)).steps[0] if "preset" in settings else choice.steps[0]
     np.testing.assert_array_equal(applied.offset, shifted.scale.offset)
 

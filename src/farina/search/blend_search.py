@@ -198,9 +198,9 @@ class BlendSearch(Search):
 
     def evolve(
         self, training: TrainingSet, *, threads: int = 1, journal: Path | None = None, watcher: Watcher = unwatched
-    ) -> Evolved | None:
+    ) -> list[Evolved]:
         if not self.study.has_genetic_search:
-            return None
+            return []
         from farina.search.genetic import evolve_topology
 
         if self.study.genetic:
@@ -209,7 +209,7 @@ class BlendSearch(Search):
         else:
             settings, method = _small_genetic_search(training)
         data = self._network_data(training, training.tuning)
-        return evolve_topology(data, settings, method, threads=threads, journal=journal, watcher=watcher)
+        return [evolve_topology(data, settings, method, threads=threads, journal=journal, watcher=watcher)]
 
     def _blends(self, training: TrainingSet, trials: list[Trial], evolved: Evolved | None) -> list[_OutputBlend]:
         outcomes = [trial.outcome for trial in trials if isinstance(trial.outcome, CrossValidated)]
@@ -242,8 +242,9 @@ class BlendSearch(Search):
             rows = _standardized(training.samples, Split(train=training.split.train, test=np.arange(0)))
         return best_restarts([self._network_data(training, rows)], evolved.recipe, 1, threads)[0]
 
-    def choose(self, training: TrainingSet, trials: list[Trial], evolved: Evolved | None, threads: int) -> Choice:
-        blends = self._blends(training, trials, evolved)
+    def choose(self, training: TrainingSet, trials: list[Trial], evolved: list[Evolved], threads: int) -> Choice:
+        winner = evolved[0] if evolved else None
+        blends = self._blends(training, trials, winner)
         members = [member for blend in blends for member in blend.members]
         committees = [blend.best_committee for blend in blends]
         final = training.normalization.final
@@ -253,10 +254,10 @@ class BlendSearch(Search):
             Contender.NETWORK: [Join(branches=[blend.network_branch(fitted) for blend in blends])]
         }
         history = BlendHistory(candidates=[candidate for blend in blends for candidate in blend.history()])
-        if evolved:
-            rivals[Contender.GENETIC] = self._evolved_network(training, evolved, threads)
-            winners = [Winner.of(Contender.GENETIC, evolved)]
-            history = history.model_copy(update={"winners": winners, "generations": evolved.generations})
+        if winner:
+            rivals[Contender.GENETIC] = self._evolved_network(training, winner, threads)
+            winners = [Winner.of(Contender.GENETIC, winner)]
+            history = history.model_copy(update={"winners": winners, "generations": winner.generations})
 
         refits: list[Chain] = []
         if self.study.split.test:

@@ -1,12 +1,13 @@
 """What a search tried, and what won."""
 
+from collections import defaultdict
 from enum import StrEnum
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from farina.engine.tasks import SECOND_ORDER, Algorithm, Recipe, Stop
-from farina.records import Record
+from farina.records import Record, Vector
 from farina.tables.writing import ResultTable, filled, tabulate
 
 
@@ -132,12 +133,23 @@ class BlendHistory(_History):
         return {"sweep": ResultTable(header, rows), **super().tables()}
 
 
+class Origin(Record):
+    """With its recipe and its rows, all that it takes to go through a network's training again."""
+
+    start: Vector
+    epochs: int
+    best_epoch: int
+    """The one whose weights were kept."""
+
+
 class SweepHistory(_History):
     kind: Literal["sweep"] = "sweep"
     candidates: list[SweptRecipe]
     step_grid: list[SweptRecipe]
     start_generations: list[Generation]
     """Of the genetic search for initial weights."""
+    origin: Origin
+    """Of the selected network."""
 
     @property
     def selected(self) -> Winner:
@@ -152,10 +164,23 @@ class SweepHistory(_History):
         return own | super().tables()
 
 
+class PerOutputHistory(_History):
+    kind: Literal["per_output"] = "per_output"
+    each: dict[str, SweepHistory]
+    """By the output's name."""
+
+    def tables(self) -> dict[str, ResultTable]:
+        rows = defaultdict(list)
+        for output, history in self.each.items():
+            for name, table in history.tables().items():
+                rows[name] += [{"output": output, **dict(zip(table.header, row, strict=True))} for row in table.rows]
+        return {name: tabulate(own) for name, own in rows.items()}
+
+
 class PublishedHistory(_History):
     """Nothing was tried."""
 
     kind: Literal["published"] = "published"
 
 
-History = Annotated[BlendHistory | SweepHistory | PublishedHistory, Field(discriminator="kind")]
+History = Annotated[BlendHistory | SweepHistory | PerOutputHistory | PublishedHistory, Field(discriminator="kind")]

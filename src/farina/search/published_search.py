@@ -40,7 +40,7 @@ class PublishedSearch(Search):
             final=ScaledRows(train=split.train, validation=np.arange(0), method="as published", scale=scale),
         )
 
-    def choose(self, training: TrainingSet, trials: list[Trial], evolved: Evolved | None, threads: int) -> Choice:
+    def choose(self, training: TrainingSet, trials: list[Trial], evolved: list[Evolved], threads: int) -> Choice:
         samples = training.samples
         rows = _positions([output.name for output in samples.outputs], self.network.outputs, "network output")
         if any(output.levels for output in samples.outputs):

@@ -17,6 +17,7 @@ from farina.records import Floats, Indices, Record
 from farina.search.blend_search import BlendSearch
 from farina.search.history import BlendHistory, Contender, Evolved, History
 from farina.search.normalization import Normalization
+from farina.search.per_output_search import PerOutputSearch
 from farina.search.published_search import PublishedSearch
 from farina.search.strategy import Choice, Search, TrainingSet, Trial
 from farina.search.sweep_search import SweepSearch
@@ -33,7 +34,7 @@ class Trials(Result):
 
 
 class EvolvedNetworks(Result):
-    per_split: list[Evolved | None]
+    per_split: list[list[Evolved]]
 
 
 class Selection(Record):
@@ -57,6 +58,11 @@ class Selection(Record):
         """The best single network."""
         return self.variant(self.rivals[Contender.NETWORK]) if self.is_blend else self.model
 
+    @property
+    def network_beside(self) -> Model | None:
+        """The same, unless it is the selected model itself."""
+        return self.network if self.is_blend else None
+
     def variant(self, steps: Chain) -> Model:
         """The intervals belong to the selected model, so a different one has none."""
         return self.model.model_copy(update={"steps": steps, "margins": [None] * len(self.model.margins)})
@@ -78,7 +84,8 @@ def search_of(study: Study, folder: Path = Path()) -> Search:
     if study.network:
         return PublishedSearch(load_published(folder / study.network))
     if study.sweep:
-        return SweepSearch(study, study.sweep)
+        sweep = SweepSearch(study, study.sweep)
+        return PerOutputSearch(sweep) if study.sweep.per_output else sweep
     return BlendSearch(study)
 
 
@@ -189,7 +196,7 @@ def select_models(
 
     def select(split: int) -> Selection:
         own = sorted((trial for trial in trials if trial.split == split), key=lambda trial: trial.position)
-        evolved = evolution.per_split[split] if evolution else None
+        evolved = evolution.per_split[split] if evolution else []
         return _completed(search.choose(sets[split], own, evolved, threads_each), sets[split], study)
 
     return Selections(per_split=in_parallel(select, range(len(sets)), threads, watcher))

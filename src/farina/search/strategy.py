@@ -81,6 +81,8 @@ class Trial(Record):
     position: int
     """Its place among the split's candidates, whichever shard ran it."""
     outcome: CrossValidated | SweptRecipe
+    output: int | None = None
+    """In a sweep for each output, the place of its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,10 +115,10 @@ class Search(ABC):
 
     def evolve(
         self, training: TrainingSet, *, threads: int = 1, journal: Path | None = None, watcher: Watcher = unwatched
-    ) -> Evolved | None:
-        """The genetic search for a topology, if the study has one. With a `journal` it can resume after a kill."""
-        return None
+    ) -> list[Evolved]:
+        """The winner of each genetic search for a topology, if any. With a `journal` it can resume after a kill."""
+        return []
 
     @abstractmethod
-    def choose(self, training: TrainingSet, trials: list[Trial], evolved: Evolved | None, threads: int) -> Choice:
+    def choose(self, training: TrainingSet, trials: list[Trial], evolved: list[Evolved], threads: int) -> Choice:
         """The model of one training set, from its trials in order."""

@@ -13,7 +13,16 @@ from farina.experiment.splitting import OuterSplit
 from farina.models.domain import fit_domain
 from farina.models.steps import Chain
 from farina.parallel import Watcher, unwatched
-from farina.search.history import Contender, Evolved, Generation, NetworkScore, SweepHistory, SweptRecipe, Winner
+from farina.search.history import (
+    Contender,
+    Evolved,
+    Generation,
+    NetworkScore,
+    Origin,
+    SweepHistory,
+    SweptRecipe,
+    Winner,
+)
 from farina.search.network_data import (
     NetworkData,
     best_restarts,
@@ -33,6 +42,7 @@ from farina.tables.samples import Samples
 class _TrainedWinner:
     score: NetworkScore
     steps: Chain
+    origin: Origin
     epochs_per_restart: float
 
 
@@ -47,7 +57,9 @@ def _train_winner(data: NetworkData, task: Task, threads: int, search: Sequence[
         networks=sum(tried.networks for tried in search) or len(task.starts),
         epochs=sum(tried.epochs for tried in search) or int(trained.epochs.sum()),
     )
-    return _TrainedWinner(score, data.steps(task, trained.weights[trained.best]), float(trained.epochs.mean()))
+    best = trained.best
+    origin = Origin(start=task.starts[best], epochs=trained.epochs[best], best_epoch=trained.best_epoch[best])
+    return _TrainedWinner(score, data.steps(task, trained.weights[best]), origin, float(trained.epochs.mean()))
 
 
 def _best_recipe(tried: list[SweptRecipe]) -> Recipe:
@@ -77,7 +89,8 @@ class SweepSearch(Search):
 
     def _scaled(self, samples: Samples, split: OuterSplit, part: Split, validates: bool) -> ScaledRows:
         share = validation_share(samples, self.study.split, split) if validates else 0.0
-        return scaled_rows(samples, with_validation(samples, part.train, share, split.seed), self._method.scaling)
+        rows = part.train.compress(~np.isnan(samples.measured[part.train]).all(axis=1))
+        return scaled_rows(samples, with_validation(samples, rows, share, split.seed), self._method.scaling)
 
     def normalize(self, samples: Samples, split: OuterSplit) -> SplitNormalization:
         return SplitNormalization(
@@ -86,11 +99,11 @@ class SweepSearch(Search):
             tuning=self._scaled(samples, split, split, validates=True),
         )
 
-    def _data(self, training: TrainingSet, rows: ScaledRows) -> NetworkData:
+    def data(self, training: TrainingSet, rows: ScaledRows) -> NetworkData:
         return network_data(training.samples, rows, output_scaling=self._method.scaling, seed=training.split.seed)
 
     def tuning_data(self, training: TrainingSet) -> NetworkData:
-        return self._data(training, training.tuning)
+        return self.data(training, training.tuning)
 
     def try_candidates(
         self, sets: Sequence[TrainingSet], *, shard: Shard = WHOLE, threads: int = 1, watcher: Watcher = unwatched
@@ -108,15 +121,14 @@ class SweepSearch(Search):
 
     def evolve(
         self, training: TrainingSet, *, threads: int = 1, journal: Path | None = None, watcher: Watcher = unwatched
-    ) -> Evolved | None:
+    ) -> list[Evolved]:
         if self.study.genetic is None:
-            return None
+            return []
         from farina.search.genetic import evolve_topology
 
         data = self.tuning_data(training)
-        return evolve_topology(
-            data, self.study.genetic, self._method, threads=threads, journal=journal, watcher=watcher
-        )
+        genetic = self.study.genetic
+        return [evolve_topology(data, genetic, self._method, threads=threads, journal=journal, watcher=watcher)]
 
     def _compare_starts(
         self, data: NetworkData, leader: _TrainedWinner, settings: InitialWeights, threads: int
@@ -152,18 +164,21 @@ class SweepSearch(Search):
             step_grid=grid,
             generations=evolved.generations if evolved else [],
             start_generations=start_generations,
+            origin=winners[leader].origin,
             winners=[Winner.of(search, winner.score, search == leader) for search, winner in winners.items()],
         )
         return winners, history
 
     def _refits(self, training: TrainingSet, recipe: Recipe, folds: list[Split], threads: int) -> list[Chain]:
         row_sets = [self._scaled(training.samples, training.split, fold, not self._ends_on_all_rows) for fold in folds]
-        return best_restarts([self._data(training, rows) for rows in row_sets], recipe, self.sweep.restarts, threads)
+        return best_restarts([self.data(training, rows) for rows in row_sets], recipe, self.sweep.restarts, threads)
 
-    def choose(self, training: TrainingSet, trials: list[Trial], evolved: Evolved | None, threads: int) -> Choice:
+    def choose(self, training: TrainingSet, trials: list[Trial], evolved: list[Evolved], threads: int) -> Choice:
         samples = training.samples
         swept = [trial.outcome for trial in trials if isinstance(trial.outcome, SweptRecipe)]
-        winners, history = self._find_winners(self.tuning_data(training), swept, evolved, threads)
+        winners, history = self._find_winners(
+            self.tuning_data(training), swept, evolved[0] if evolved else None, threads
+        )
         best = winners[history.selected.search]
 
         # The winner's own validation errors are flattered by its selection, so intervals come from fresh folds.
@@ -173,8 +188,10 @@ class SweepSearch(Search):
         refits = self._refits(training, best.score.recipe, folds, threads)
         steps = best.steps
         if self._ends_on_all_rows:
-            data = self._data(training, training.normalization.final)
-            (steps,) = best_restarts([data], best.score.recipe, self.sweep.restarts, threads)
+            data = self.data(training, training.normalization.final)
+            on_all_rows = _train_winner(data, data.task(best.score.recipe, self.sweep.restarts), threads)
+            steps = on_all_rows.steps
+            history = history.model_copy(update={"origin": on_all_rows.origin})
         at_new_settings = None
         if setting_folds := training.setting_folds():
             networks = self._refits(training, best.score.recipe, setting_folds, threads)
