@@ -8,6 +8,6 @@ from farina.search.selection import Selections
 
 def main(work: Workspace) -> None:
     for part in work.parts:
-        model = part.read(Selections).final.model
-        wanted = part.read(ResolvedGoals)
-        part.give(analyze_process(part.read(Experiment), model, wanted, work.settings, watcher=part.watcher))
+        final = part.read(Selections).final
+        asked = part.read(Experiment), final.model, part.read(ResolvedGoals), work.settings
+        part.give(analyze_process(*asked, network=final.network_beside, watcher=part.watcher))

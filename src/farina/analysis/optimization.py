@@ -1,6 +1,6 @@
 """From a model and goals to the settings to run."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,8 @@ from farina.analysis.factors import Factors
 from farina.analysis.fronts import hypervolume, thin
 from farina.analysis.goals import Goals
 from farina.analysis.nsga2 import Population, SearchedFront, nsga2
-from farina.analysis.optimum import MissedLimit, Obstacles, Offer, Optimum, Reason
+from farina.analysis.optimum import OPTIMUM_OF, MissedLimit, Obstacles, Offer, Optimum, Reason
+from farina.analysis.rivals import Predictor, Respond
 from farina.models.model import Model
 from farina.parallel import Watcher, step_of, unwatched
 from farina.records import Floats
@@ -18,8 +19,6 @@ from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
 
 HARD = 1e6  # a setting that cannot be run, or has no data near it, is worse than any missed limit
-Respond = Callable[[Floats], Floats]
-"""Settings -> a column for each output."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +46,10 @@ class Optimizer:
     settings: Optimization
     seed: int = 0
 
-    def optimize(self, surface: Respond | None = None, watcher: Watcher = unwatched) -> Optimum:
-        """The optimum of the response `surface` is sought in the same way, and set beside the model's."""
-        searches = 2 if surface else 1
+    def optimize(self, rivals: Mapping[Predictor, Respond] | None = None, watcher: Watcher = unwatched) -> Optimum:
+        """The optimum of each rival that predicts all goals is sought in the same way, and set beside the model's."""
+        rivals = {name: respond for name, respond in (rivals or {}).items() if self._predicts_goals(respond)}
+        searches = 1 + len(rivals)
         found = self.search(self.respond, step_of(watcher, 0, searches))
         if not len(found.archive):
             return self._nearest_miss(found.last.genes[:1])
@@ -58,14 +58,18 @@ class Optimizer:
         worst = objectives.max(axis=0)
         worst = np.where(worst > ideal, worst, ideal + 1)
         offers = self._from_front(found.archive)
-        if surface:
-            offers += self._surface_optimum(surface, ideal, step_of(watcher, 1, searches))
+        for k, (rival, respond) in enumerate(rivals.items(), 1):
+            offers += self._optimum_of(rival, respond, ideal, step_of(watcher, k, searches))
         return Optimum(
             goals=self.goals,
             offers=offers + self._best_measured(ideal),
             front=self.model.predictions(self._reported_front(found.archive)),
             hypervolumes={number: hypervolume(points, ideal, worst) for number, points in found.snapshots.items()},
+            rivals=list(rivals),
         )
+
+    def _predicts_goals(self, respond: Respond) -> bool:
+        return bool(np.isfinite(respond(self.samples.given)[:, self.goals.places]).any(axis=0).all())
 
     def respond(self, settings: Floats) -> Floats:
         return self.model.decide(self.model.respond(settings))
@@ -121,17 +125,17 @@ class Optimizer:
     def _desirability(self, values: Floats, ideal: Floats) -> float:
         return float(self.goals.desirability(self.goals.objectives(values), ideal)[0])
 
-    def _surface_optimum(self, surface: Respond, ideal: Floats, watcher: Watcher) -> list[Offer]:
-        front = self.search(surface, watcher).archive
+    def _optimum_of(self, rival: Predictor, respond: Respond, ideal: Floats, watcher: Watcher) -> list[Offer]:
+        front = self.search(respond, watcher).archive
         if not len(front):
             return []
         best = self.goals.most_desirable(front.objectives, front.objectives.min(axis=0))
         setting = self.factors.decode(front.genes[[best]])
         offer = Offer(
-            reason=Reason.SURFACE_OPTIMUM,
+            reason=OPTIMUM_OF[rival],
             setting=self.model.predictions(setting),
             desirability=self._desirability(self.respond(setting), ideal),
-            by_surface=surface(setting)[0],
+            by_rival=respond(setting)[0],
         )
         return [offer]
 

@@ -3,9 +3,10 @@
 from enum import StrEnum
 
 from farina.analysis.goals import Goals, OutputGoal
+from farina.analysis.rivals import Predictor
 from farina.models.headings import beside
 from farina.models.predictions import Predictions
-from farina.records import Record, Vector
+from farina.records import Floats, Record, Vector
 from farina.tables.samples import Column
 from farina.tables.writing import ResultTable, filled
 
@@ -18,7 +19,15 @@ class Reason(StrEnum):
     KNEE = "knee"
     BEST_FOR_ONE = "best"
     SURFACE_OPTIMUM = "response surface optimum"
+    NETWORK_OPTIMUM = "single network optimum"
     BEST_MEASURED = "best measured run"
+
+
+OPTIMUM_OF = {
+    Predictor.SURFACE: Reason.SURFACE_OPTIMUM,
+    Predictor.NETWORK: Reason.NETWORK_OPTIMUM,
+    Predictor.SELECTED: Reason.RECOMMENDED,
+}
 
 
 class Offer(Record):
@@ -31,8 +40,13 @@ class Offer(Record):
     desirability: float | None = None
     measured: Vector | None = None
     """For every output, at the best measured run."""
-    by_surface: Vector | None = None
-    """For every output, at the response surface's optimum."""
+    by_rival: Vector | None = None
+    """For every output, by the response surface or the single network, at its own optimum."""
+
+    @property
+    def own_predictions(self) -> Floats:
+        """By the model that put it forward."""
+        return self.setting.decided[0] if self.by_rival is None else self.by_rival
 
     @property
     def name(self) -> str:
@@ -61,6 +75,13 @@ class Optimum(Record):
     hypervolumes: dict[int, float] = {}
     """By generation."""
     obstacles: Obstacles | None = None
+    rivals: list[Predictor] = []
+    """The other models that were searched. One without an offer has no setting that meets the limits."""
+
+    @property
+    def by_model(self) -> dict[Predictor, Offer]:
+        """Each model's own optimum."""
+        return {model: offer for model, reason in OPTIMUM_OF.items() for offer in self.offers if offer.reason is reason}
 
     @property
     def setting(self) -> Predictions:
@@ -79,15 +100,34 @@ class Optimum(Record):
             "optimum": first,
             "pareto": self.front.table(),
             "choices": self._choices(),
+            "optima": self._optima(),
             "hypervolume": ResultTable(["generation", "hypervolume"], list(self.hypervolumes.items())),
         }
+
+    def _optima(self) -> ResultTable:
+        inputs = self.setting.inputs
+        names = [column.name for column in inputs]
+        predictions = [f"{output.name}_{by}" for output in self.goals.outputs for by in ("predicted", "selected")]
+        first, *rest = beside(names, ["model", *predictions, "desirability", "extrapolated"])
+        rows = []
+        for model, offer in self.by_model.items():
+            chosen = offer.setting
+            row: list[object] = [model, *map(Column.show, inputs, chosen.given[0])]
+            for output in self.goals.outputs:
+                row += [offer.own_predictions[chosen.place(output)], chosen.of(output)[0]]
+            rows.append([*row, offer.desirability, bool(chosen.extrapolated[0])])
+        return ResultTable([first, *names, *rest], rows)
+
+    def _by_rival(self, rival: Predictor) -> list[Floats | None]:
+        return [offer.by_rival if offer.reason is OPTIMUM_OF[rival] else None for offer in self.offers]
 
     def _choices(self) -> ResultTable:
         own = ["choice", "desirability"]
         rows = [[offer.name, *offer.setting.table().rows[0], offer.desirability] for offer in self.offers]
         second_opinions = {
-            "surface": [offer.by_surface for offer in self.offers],
+            "surface": self._by_rival(Predictor.SURFACE),
             "measured": [offer.measured for offer in self.offers],
+            "network": self._by_rival(Predictor.NETWORK),
         }
         for suffix, opinions in second_opinions.items():
             if all(values is None for values in opinions):

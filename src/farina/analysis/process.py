@@ -1,24 +1,20 @@
 """Everything that a study's goals call for: the optimum, the response surface and the confirmation runs."""
 
-from functools import partial
-
-import numpy as np
-
-from farina.analysis.confirmation import ConfirmationRun, Confirmed, confirm
+from farina.analysis.confirmation import ConfirmationRun, Confirmed, confirm, confirmation_table
+from farina.analysis.confirmation_table import runs_in
 from farina.analysis.factors import Factors
 from farina.analysis.goals import Goals
 from farina.analysis.optimization import Optimizer
 from farina.analysis.optimum import Optimum
-from farina.analysis.response_surface import FittedSurface, fit_surface
+from farina.analysis.rivals import Surfaces, rivals_of
 from farina.analysis.surface_statistics import SurfaceAnalysis, analyze_surface, surface_tables
 from farina.errors import FarinaError
 from farina.experiment.structure import Experiment
 from farina.models.model import Model
 from farina.parallel import Watcher, unwatched
-from farina.records import Floats
 from farina.study import Study
-from farina.tables.samples import Samples
-from farina.tables.writing import Result, ResultTable, filled, tabulate
+from farina.tables.reading import Sheet
+from farina.tables.writing import Result, ResultTable, filled
 
 
 class ResolvedGoals(Result):
@@ -38,16 +34,27 @@ class ProcessAnalysis(Result):
         tables = surface_tables(self.surfaces)
         if self.optimum:
             tables |= self.optimum.tables()
-        return tables | filled(confirmation=tabulate(map(dict, self.confirmed)))
+        return tables | filled(confirmation=confirmation_table(self.confirmed))
 
 
-def resolve_goals(experiment: Experiment, study: Study) -> ResolvedGoals:
-    """Check the `goals`, `optimize` and `confirmation` of `study` against the `experiment`. It needs no model."""
+def _runs_in_table(experiment: Experiment, study: Study, sheet: Sheet) -> list[ConfirmationRun]:
+    try:
+        return runs_in(sheet, experiment.problem, by=study.repeat.by if study.repeat else None)
+    except FarinaError as error:
+        raise FarinaError(f"In the confirmation runs of {error}") from None
+
+
+def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | None = None) -> ResolvedGoals:
+    """Check the `goals`, `optimize` and `confirmation` of `study` against the `experiment`. It needs no model.
+
+    `confirmations` is the study's `confirmation_table`, as read. Its runs follow those that the study lists.
+    """
     samples = experiment.sound_samples
     inputs = samples.encoding.given
+    in_table = _runs_in_table(experiment, study, confirmations) if confirmations else []
     try:
         return ResolvedGoals(
-            confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation],
+            confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation] + in_table,
             goals=Goals.of(study.goals, samples.outputs, samples.measured),
             factors=Factors.of(experiment, study.optimize),
         )
@@ -55,29 +62,23 @@ def resolve_goals(experiment: Experiment, study: Study) -> ResolvedGoals:
         raise FarinaError(f"In the study's goals, optimize or confirmation settings, {error}") from None
 
 
-def _fit_surfaces(experiment: Experiment, study: Study) -> dict[int, FittedSurface]:
-    """By the output's place."""
+def surfaces_of(experiment: Experiment, study: Study) -> Surfaces:
     problem = experiment.sound_problem
-    surfaces = {}
-    for k, output in enumerate(problem.outputs):
-        if output.levels:
-            continue
-        if surface := fit_surface(problem, output, settings=study.response_surface, mixture=experiment.mixture):
-            surfaces[k] = surface
-    return surfaces
-
-
-def _by_surfaces(samples: Samples, surfaces: dict[int, FittedSurface], settings: Floats) -> Floats:
-    columns = samples.encoding.columns(settings)
-    inputs = np.column_stack([columns[column.name] for column in samples.encoding.inputs])
-    values = np.zeros((len(settings), len(samples.outputs)))
-    for k, surface in surfaces.items():
-        values[:, k] = samples.outputs[k].bounded(surface.predict(inputs))
-    return values
+    return (
+        Surfaces.of(problem, study.response_surface, experiment.mixture)
+        if study.has_surfaces
+        else Surfaces(problem, {})
+    )
 
 
 def analyze_process(
-    experiment: Experiment, model: Model, wanted: ResolvedGoals, study: Study, *, watcher: Watcher = unwatched
+    experiment: Experiment,
+    model: Model,
+    wanted: ResolvedGoals,
+    study: Study,
+    *,
+    network: Model | None = None,
+    watcher: Watcher = unwatched,
 ) -> ProcessAnalysis:
     """Optimize, fit the response surfaces, and check the confirmation runs.
 
@@ -91,10 +92,13 @@ def analyze_process(
         From `resolve_goals`.
     study
         Gives the search's effort and seed, and the settings of the response surfaces.
+    network
+        The single network that is printed, if that is not `model` itself.
     watcher
         Told how far the search is.
     """
-    surfaces = _fit_surfaces(experiment, study) if study.has_surfaces else {}
+    surfaces = surfaces_of(experiment, study)
+    rivals = rivals_of(surfaces.between_runs(), network)
     optimum = None
     if wanted.goals.each:
         optimizer = Optimizer(
@@ -105,12 +109,9 @@ def analyze_process(
             settings=study.optimize,
             seed=study.seed,
         )
-        by_surfaces = None
-        if all(k in surfaces and not surfaces[k].is_ambiguous for k in wanted.goals.places):
-            by_surfaces = partial(_by_surfaces, experiment.sound_samples, {k: surfaces[k] for k in wanted.goals.places})
-        optimum = optimizer.optimize(by_surfaces, watcher)
+        optimum = optimizer.optimize(rivals, watcher)
     return ProcessAnalysis(
         optimum=optimum,
-        surfaces=list(map(analyze_surface, surfaces.values())),
-        confirmed=confirm(model, wanted.confirmation),
+        surfaces=list(map(analyze_surface, surfaces.each.values())),
+        confirmed=confirm(model, wanted.confirmation, rivals),
     )

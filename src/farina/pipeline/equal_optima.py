@@ -5,16 +5,19 @@ settings are therefore judged by what the model says of them, and not by where t
 """
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
-from farina.analysis.optimum import Optimum
+from farina.analysis.optimum import Offer, Optimum
 from farina.analysis.process import ProcessAnalysis, ResolvedGoals
+from farina.analysis.rivals import Predictor, Respond
 from farina.models.model import Model
 from farina.pipeline.agreement import NEGLIGIBLE, texts_agree
 from farina.records import Record
 
 AS_GOOD = 0.005  # in desirability, which runs from 0 to 1
+AS_GOOD_BY_RIVAL = 0.02  # likewise; the search stops short of the best by more on another model's front
 AS_LARGE = 0.02  # relative, in the front's hypervolume
 
 
@@ -44,7 +47,32 @@ def _is_as_good(recorded: Optimum, again: Optimum, wanted: ResolvedGoals) -> boo
     return is_as_desirable and math.isclose(volumes[0], volumes[1], rel_tol=AS_LARGE)
 
 
-def are_equivalent(recorded: ProcessAnalysis, again: ProcessAnalysis, model: Model, wanted: ResolvedGoals) -> bool:
+def _is_as_good_by_rival(recorded: Offer, again: Offer, respond: Respond, wanted: ResolvedGoals) -> bool:
+    """By the rival's own predictions, since the selected model may think little of either setting."""
+    setting = recorded.setting.given
+    if not _agree(recorded, recorded.model_copy(update={"by_rival": respond(setting)[0]})):
+        return False
+    values = np.vstack([recorded.own_predictions, again.own_predictions])
+    if wanted.goals.shortfall(values)[0] > NEGLIGIBLE or wanted.factors.violation(setting)[0] > 0:
+        return False
+    objectives = wanted.goals.objectives(values)
+    return bool(np.ptp(wanted.goals.desirability(objectives, objectives.min(axis=0))) <= AS_GOOD_BY_RIVAL)
+
+
+def _rivals_hold(recorded: Optimum, again: Optimum, rivals: Mapping[Predictor, Respond], wanted: ResolvedGoals) -> bool:
+    then, now = recorded.by_model, again.by_model
+    if recorded.rivals != again.rivals or then.keys() != now.keys():
+        return False
+    return all(_is_as_good_by_rival(then[name], now[name], rivals[name], wanted) for name in rivals if name in now)
+
+
+def are_equivalent(
+    recorded: ProcessAnalysis,
+    again: ProcessAnalysis,
+    model: Model,
+    rivals: Mapping[Predictor, Respond],
+    wanted: ResolvedGoals,
+) -> bool:
     without_optimum = {"optimum": None}
     if not _agree(recorded.model_copy(update=without_optimum), again.model_copy(update=without_optimum)):
         return False
@@ -55,4 +83,5 @@ def are_equivalent(recorded: ProcessAnalysis, again: ProcessAnalysis, model: Mod
         and np.array_equal(recorded.optimum.setting.extrapolated, again.optimum.setting.extrapolated)
         and _follows_from_model(recorded.optimum, model)
         and _is_as_good(recorded.optimum, again.optimum, wanted)
+        and _rivals_hold(recorded.optimum, again.optimum, rivals, wanted)
     )
