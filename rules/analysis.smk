@@ -44,6 +44,7 @@ rule resolve_goals:
     """Check the goals, factors and confirmation runs, before any training."""
     input:
         experiment=work("results/{study}/work/experiment.json"),
+        confirmations=confirmation_runs,
     output:
         goals=update("results/{study}/work/goals.json"),
     log:
@@ -62,7 +63,7 @@ rule resolve_goals:
 
 
 rule optimize_process:
-    """Publishes tables/optimum.csv, pareto.csv, surface_*.csv and confirmation.csv."""
+    """Publishes tables/optimum.csv, optima.csv, pareto.csv, surface_*.csv and confirmation.csv."""
     input:
         experiment=work("results/{study}/work/experiment.json"),
         goals=work("results/{study}/work/goals.json"),
@@ -81,3 +82,25 @@ rule optimize_process:
         run=RUN,
     shell:
         "{params.run:q} optimize_process {threads} {wildcards.study:q} 2> {log:q}"
+
+
+rule compare_runs:
+    """Response surface against network. Publishes tables/run_by_run.csv and run_by_run_fit.csv."""
+    input:
+        experiment=work("results/{study}/work/experiment.json"),
+        splits=work("results/{study}/work/splits.json"),
+        selections=work("results/{study}/work/selections.json"),
+    output:
+        runs=update("results/{study}/work/runs.json"),
+    log:
+        "logs/{study}/compare_runs.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        run=RUN,
+    shell:
+        "{params.run:q} compare_runs {threads} {wildcards.study:q} 2> {log:q}"

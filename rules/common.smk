@@ -75,6 +75,10 @@ def typed_in_network(wildcards):
     return by_content(studies.network(wildcards.study))
 
 
+def confirmation_runs(wildcards):
+    return by_content(studies.confirmations(wildcards.study))
+
+
 def simulation_sources(wildcards):
     return by_content(studies.simulation_sources)
 

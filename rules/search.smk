@@ -114,3 +114,26 @@ rule evaluate_models:
         run=RUN,
     shell:
         "{params.run:q} evaluate_models {threads} {wildcards.study:q} 2> {log:q}"
+
+
+rule trace_learning:
+    """Of a sweep's winner. Publishes tables/error_by_epoch.csv, parity_by_set.csv and fit_by_set.csv."""
+    input:
+        experiment=work("results/{study}/work/experiment.json"),
+        splits=work("results/{study}/work/splits.json"),
+        normalization=work("results/{study}/work/normalization.json"),
+        selections=work("results/{study}/work/selections.json"),
+    output:
+        learning=update("results/{study}/work/learning.json"),
+    log:
+        "logs/{study}/trace_learning.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        run=RUN,
+    shell:
+        "{params.run:q} trace_learning {threads} {wildcards.study:q} 2> {log:q}"

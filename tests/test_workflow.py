@@ -21,7 +21,10 @@ pytestmark = pytest.mark.slow
 STUDY = SMALL_STUDY + "genetic: {population: 8, generations: 3}\ngoals: {y: maximize}\noptimize: {generations: 10}\n"
 RUN = [sys.executable, "-m", "farina", "run", "studies/dough.yaml"]
 AFTER_GOALS = {"resolve_goals", "optimize_process", "write_report"}
-AFTER_SELECTION = {"select_model", "evaluate_models", "rank_inputs", "optimize_process", "export_model", "write_report"}
+AFTER_SELECTION = {
+    *("select_model", "evaluate_models", "rank_inputs", "optimize_process", "compare_runs", "trace_learning"),
+    *("export_model", "write_report"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +93,13 @@ def test_a_library_edit_reruns_the_stages_that_reach_its_layer(project, tmp_path
     edit(tmp_path / "checkout/src/farina/report/sections/models.py", "Held-out residuals.", "Residuals.")
     assert planned(project, **library) == {"export_model", "write_report"}
     edit(tmp_path / "checkout/src/farina/analysis/nsga2.py", "15.0", "16.0")
-    assert planned(project, **library) == {"describe_table", "rank_inputs", "export_model", *AFTER_GOALS}
+    assert planned(project, **library) == {
+        "describe_table",
+        "rank_inputs",
+        "compare_runs",
+        "export_model",
+        *AFTER_GOALS,
+    }
     edit(tmp_path / "checkout/src/farina/metrics.py", "100 *", "101 *")
     assert planned(project, **library) == every_rule(project)
 

@@ -147,6 +147,7 @@ def run(study: str | PathLike[str], *, cores: int | None = None, progress: Liste
     pin_vector_width()
     jobs = open_study(Path(study))
     with jobs.project.locked(jobs.name):
-        follow_original(jobs.project, jobs.study.table)
+        for table in jobs.study.tables:
+            follow_original(jobs.project, table)
         run_study(jobs, cores or available_cores(), progress)
         return Results(jobs.name, jobs.project.summary(jobs.name), jobs.folder.absolute(), _Snapshot.of(jobs))

@@ -74,6 +74,10 @@ def run(
     inputs: Inputs = None,
     minimize: Annotated[Many, typer.Option(metavar="OUTPUT", help="Find the settings that lower this output.")] = None,
     maximize: Annotated[Many, typer.Option(metavar="OUTPUT", help="Find the settings that raise this output.")] = None,
+    confirmation: Annotated[str | None, typer.Option(metavar="FILE", help="A table of confirmation runs.")] = None,
+    confirmation_sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Their sheet, in that file or else in the table's workbook.")
+    ] = None,
     categories: Categories = None,
     group: Group = None,
     folds: Annotated[str | None, typer.Option(metavar="N|COLUMN", help="The number of folds, or their column.")] = None,
@@ -108,7 +112,8 @@ def run(
     study = open_study(file, replace=force)
     if force or profile:
         with study.project.locked(study.name):
-            follow_original(study.project, study.study.table, force)
+            for table in study.study.tables:
+                follow_original(study.project, table, force)
     with shown_progress() as listener:
         if profile:
             with minding_children():

@@ -48,4 +48,7 @@ def study_settings(context: typer.Context) -> dict[str, Any]:
         settings["goals"] = goals
     if folds := context.params["folds"]:
         settings["split"] = {"folds": int(folds) if folds.isdecimal() else folds}
+    place = {"file": context.params["confirmation"], "sheet": context.params["confirmation_sheet"]}
+    if confirmation := {key: value for key, value in place.items() if value}:
+        settings["confirmation_table"] = confirmation
     return settings

@@ -10,6 +10,8 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
+from farina.analysis.process import surfaces_of
+from farina.analysis.rivals import rivals_of
 from farina.errors import FarinaError
 from farina.parallel import one_blas_thread
 from farina.pipeline.agreement import TOLERANCE, files_agree
@@ -19,7 +21,7 @@ from farina.pipeline.project import SIMULATION_SOURCE, Project
 from farina.pipeline.receipts import listed_in
 from farina.pipeline.running import Listener, make_sources, run_job, watcher_of
 from farina.pipeline.stage import WorkFile
-from farina.pipeline.stages import GOALS, PROCESS, SELECTIONS
+from farina.pipeline.stages import EXPERIMENT, GOALS, PROCESS, SELECTIONS
 from farina.pipeline.versioning import differences_from_lock
 from farina.pipeline.work_files import from_bytes
 from farina.provenance import Provenance
@@ -117,11 +119,14 @@ def _files_of_equivalent_optimum(study: StudyJobs, copy: StudyJobs, job: Job) ->
     again = _read(copy, PROCESS)
     selections = _read(copy, SELECTIONS)
     goals = _read(copy, GOALS)
+    experiments = _read(copy, EXPERIMENT)
     if recorded.keys() != again.keys():
         return set()
     names = {f"{study.name}/{job.output}"}
     for part, analysis in recorded.items():
-        if not are_equivalent(analysis, again[part], selections[part].final.model, goals[part]):
+        final = selections[part].final
+        rivals = rivals_of(surfaces_of(experiments[part], study.study).between_runs(), final.network_beside)
+        if not are_equivalent(analysis, again[part], final.model, rivals, goals[part]):
             return set()
         for table, content in analysis.tables().items():
             path = study.folder / part / "tables" / f"{table}.csv"

@@ -69,6 +69,8 @@ class StudyJobs:
 
     def require_sources(self) -> None:
         sources = {"table": self.study.table, "network": self.study.network}
+        if self.study.confirmation_file != self.study.table:
+            sources["confirmation table"] = self.study.confirmation_file
         if self.is_simulated_here:
             del sources["table"]
         for setting, path in sources.items():
@@ -96,9 +98,8 @@ class StudyJobs:
 
     @cached_property
     def provenance(self) -> Provenance:
-        paths = filter(None, [self.study.table, self.study.network])
         return Provenance(
-            files={path: file_hash(self.project.root / path) for path in paths},
+            files={path: file_hash(self.project.root / path) for path in self.study.files},
             settings=value_hash(self.study.model_dump(mode="json")),
             code=code_hash(),
             packages=package_versions(),

@@ -80,30 +80,51 @@ def _place(project: Project, question: _Question, stem: str, name: str | None, f
     return file
 
 
-def _store(project: Project, table: Path, copy: Path, file: Path, content: bytes, force: bool) -> None:
+def _store(project: Project, originals: dict[str, Path], file: Path, content: bytes, force: bool) -> None:
+    """`originals` goes by the paths of their copies."""
     is_edited = file.exists() and not is_unedited(file.read_bytes())
     if not force:
-        check_can_copy(project, table, copy)
+        for copy, table in originals.items():
+            check_can_copy(project, table, project.root / copy)
     if is_edited and not force:
         raise FarinaError(
             f"{file} already exists and has been edited. Run it with 'farina run {file}', choose another"
             " --name, or pass --force to replace it."
         )
     with project.locked(file.stem):
-        copy_table(project, table, copy)
+        for copy, table in originals.items():
+            copy_table(project, table, project.root / copy)
         if is_edited:
             tell(f"Your edited {file} is kept as {keep(project, file)}.")
         project.write(file, content)
 
 
+def _copy_of(table: Path, prefix: str = "") -> str:
+    suffix = safe_name("x" + table.suffix)[1:]
+    return f"data/raw/{prefix}{safe_name(table.stem)}{suffix}"
+
+
+def _copy_beside(other: Path, table: Path) -> str:
+    """Two files of one name, from different folders, must not share a copy."""
+    if other.samefile(table):
+        return _copy_of(table)
+    is_namesake = _copy_of(other).casefold() == _copy_of(table).casefold()
+    return _copy_of(other, "confirmation_" if is_namesake else "")
+
+
 def start_study(project: Project, table: Path, name: str | None, options: dict[str, Any], force: bool) -> NewStudy:
     """Nothing is written unless the table passes validation."""
-    suffix = safe_name("x" + table.suffix)[1:]
-    copy = f"data/raw/{safe_name(table.stem)}{suffix}"
+    copy = _copy_of(table)
     found = preview(table, options)
+    originals = {copy: table}
+    settings = {"table": copy} | found.settings
+    if confirmations := options.get("confirmation_table", {}).get("file"):
+        own_copy = _copy_beside(Path(confirmations), table)
+        originals[own_copy] = Path(confirmations)
+        settings["confirmation_table"] = settings["confirmation_table"] | {"file": own_copy}
     question = _Question(found.study.model_copy(update={"table": copy}), names_inputs="inputs" in options)
     file = _place(project, question, table.stem, name, force)
     left_out = {column: why_left_out(reason) for column, reason in found.roles.left_out.items()}
-    content = study_text(file.stem, {"table": copy} | found.settings, left_out, experiment_notes(found.experiment))
-    _store(project, table, project.root / copy, file, content, force)
+    content = study_text(file.stem, settings, left_out, experiment_notes(found.experiment))
+    _store(project, originals, file, content, force)
     return NewStudy(file, [*found.notes, f"The settings are in {file}."])

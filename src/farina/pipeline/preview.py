@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from farina.analysis.confirmation_table import read_confirmations
 from farina.analysis.process import resolve_goals
 from farina.errors import FarinaError, listing
 from farina.experiment.role_findings import Roles
@@ -75,7 +76,7 @@ def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
         raise explain(error, Study, "The options") from None
     experiment = experiment_of(validate(study, sheet)[""], study)
     split_rows(experiment, study.split, seed=study.seed)
-    resolve_goals(experiment, study)
+    resolve_goals(experiment, study, read_confirmations(study))
     return Preview(settings, study, roles, experiment)
 
 

@@ -22,6 +22,8 @@ BASELINES = WorkFile("baselines.json", "farina.search.baselines:Baselines")
 EVALUATION = WorkFile("evaluation.json", "farina.search.evaluation:Evaluation")
 SENSITIVITY = WorkFile("sensitivity.json", "farina.analysis.sensitivity:Sensitivity")
 PROCESS = WorkFile("process.json", "farina.analysis.process:ProcessAnalysis")
+LEARNING = WorkFile("learning.json", "farina.search.learning:Learning")
+RUNS = WorkFile("runs.json", "farina.analysis.run_by_run:RunByRun")
 CALCULATOR = WorkFile("calculator.json", "farina.exports:CalculatorScript")
 
 _SEARCH = ("network", "sweep", "training", "preset")
@@ -32,13 +34,13 @@ def _tables(*names: str) -> tuple[str, ...]:
 
 
 def _has_process(study: Study) -> bool:
-    return bool(study.has_surfaces or study.confirmation)
+    return bool(study.has_surfaces or study.confirmation or study.confirmation_table)
 
 
 def _sweep_shards(study: Study, table_bytes: int) -> int:
     work = study.split.searches * max(1.0, table_bytes / TYPICAL_TABLE_BYTES)
     if study.sweep:
-        work *= study.sweep.networks / NETWORKS_PER_SHARD
+        work *= study.sweep.networks * study.swept_networks / NETWORKS_PER_SHARD
     elif study.network:
         work = 0
     else:
@@ -70,7 +72,8 @@ _COMPUTING = (
     Stage(
         name="resolve_goals",
         label="checking the goals",
-        settings=("goals", "optimize", "confirmation"),
+        settings=("goals", "optimize", "confirmation", "confirmation_file", "confirmation_reading", "repeat"),
+        sources=("confirmation_file",),
         takes=(EXPERIMENT,),
         gives=GOALS,
         layer=Layer.ANALYSIS,
@@ -162,9 +165,30 @@ _COMPUTING = (
         settings=("optimize", "response_surface", "has_surfaces", "seed"),
         takes=(EXPERIMENT, GOALS, SELECTIONS),
         gives=PROCESS,
-        publishes=_tables("optimum", "pareto", "choices", "hypervolume", "failed_limits", "confirmation", "surface_*"),
+        publishes=_tables(
+            "optimum", "optima", "pareto", "choices", "hypervolume", "failed_limits", "confirmation", "surface_*"
+        ),
         layer=Layer.ANALYSIS,
         applies=_has_process,
+    ),
+    Stage(
+        name="compare_runs",
+        label="comparing with the response surface",
+        settings=("response_surface",),
+        takes=(EXPERIMENT, SPLITS, SELECTIONS),
+        gives=RUNS,
+        publishes=_tables("run_by_run", "run_by_run_fit"),
+        layer=Layer.ANALYSIS,
+        applies=lambda study: study.has_surfaces,
+    ),
+    Stage(
+        name="trace_learning",
+        label="following the winner's training",
+        settings=("sweep", "training", "split"),
+        takes=(EXPERIMENT, SPLITS, NORMALIZATION, SELECTIONS),
+        gives=LEARNING,
+        publishes=_tables("error_by_epoch", "parity_by_set", "fit_by_set"),
+        applies=lambda study: study.sweep is not None,
     ),
     Stage(
         name="export_model",
@@ -179,7 +203,7 @@ WRITE_REPORT = Stage(
     name="write_report",
     label="writing the report",
     settings=(*Study.model_fields, "is_simulated", "has_genetic_search"),
-    sources=("table", "network"),
+    sources=("table", "confirmation_file", "network"),
     takes=tuple(stage.gives for stage in _COMPUTING if stage.gives and stage.is_reported),
     publishes=("report.html", "summary.txt", "provenance.json", "figures/*", "export/tables.docx"),
     layer=Layer.RENDERING,

@@ -35,6 +35,9 @@ _DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 _IGNORED = ["/.farina/", "/.snakemake/", "/logs/", "/results/index.html", "/results/.write_*.json"]
 # With autocrlf, Git would change the line ends of files that are known by their hashes.
 _HASHED = ["/Snakefile", "/data/**", "/results/**", "*.csv", "*.tsv", "*.txt", "*.json"]
+# Every study has as many dependencies, and none twice. One with fewer files names some that each project has.
+_FURTHER_FILES = ["also", "besides"]
+_STAND_INS = ["Snakefile", ".gitattributes"]
 _CODE = ["src/farina", "workflow/scripts", "rules", "envs/requirements.txt"]
 
 
@@ -58,7 +61,8 @@ def _simulation_stage(is_checkout: bool) -> dict[str, Any]:
 
 def _study_stages(studies: list[StudyJobs], is_checkout: bool) -> dict[str, Any]:
     command = "snakemake --cores all --config \"study='${key}'\""
-    dependencies = ["${item.table}", "${item.also}"]
+    further = _FURTHER_FILES[: max([1, *(len(jobs.study.files) - 1 for jobs in studies)])]
+    dependencies = [f"${{item.{key}}}" for key in ["table", *further]]
     if is_checkout:
         dependencies += _CODE
     else:  # there is no source to depend on, so the installed software is named in the command
@@ -67,7 +71,7 @@ def _study_stages(studies: list[StudyJobs], is_checkout: bool) -> dict[str, Any]
         jobs.name: {
             "study": jobs.project.study_file(jobs.name).name,
             "table": jobs.study.table,
-            "also": jobs.study.network or "Snakefile",
+            **dict(zip(further, [*jobs.study.files[1:], *_STAND_INS], strict=False)),
         }
         for jobs in studies
     }

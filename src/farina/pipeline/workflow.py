@@ -82,6 +82,10 @@ class Studies:
         path = self._studies[study].study.network
         return [path] if path else []
 
+    def confirmations(self, study: str) -> list[str]:
+        path = self._studies[study].study.confirmation_file
+        return [path] if path else []
+
     def outputs(self, study: str, stage: str) -> list[str]:
         """A file for each shard of the stage; none if the study has no such stage."""
         jobs = self._studies[study]
