@@ -7,7 +7,18 @@ from farina.report.document import Block, Blocks, Document, Figure, Section
 from farina.report.figures.pictures import Picture, take_pictures
 from farina.report.pages import render
 from farina.report.results import PartResults
-from farina.report.sections import data, models, optimum, reuse, search, sensitivity, statistics, summary, surface
+from farina.report.sections import (
+    data,
+    models,
+    optimum,
+    reuse,
+    run_by_run,
+    search,
+    sensitivity,
+    statistics,
+    summary,
+    surface,
+)
 from farina.report.word import word_file
 
 
@@ -29,6 +40,7 @@ _CHAPTERS = [
     _Chapter("Sensitivity", sensitivity.sensitivity),
     _Chapter("Optimum", optimum.optimum),
     _Chapter("Response surface", surface.response_surface),
+    _Chapter("Surface against network", run_by_run.run_by_run),
     _Chapter("Calculator", reuse.calculator),
     _Chapter("Equations", reuse.equations),
     _Chapter("Methods", reuse.methods, has_text_for_paper=True),
