@@ -11,7 +11,7 @@ from farina.report.experiment_notes import question, unit_name
 from farina.report.numbers import joined
 from farina.report.results import PartResults
 from farina.report.verdicts import model_name
-from farina.search.history import BlendHistory, Contender, SweepHistory, topology
+from farina.search.history import BlendHistory, Contender, PerOutputHistory, SweepHistory, topology
 from farina.study import Evolution, Study, Sweep, Training
 
 _ALGORITHMS = {
@@ -120,11 +120,11 @@ def _sweep(history: SweepHistory, study: Study) -> Iterator[str]:
         yield f"On the winner, {len(history.step_grid)} combinations of step size and momentum were tried."
     if study.initial_weights:
         yield f"A genetic search chose initial weights ({_evolution(study.initial_weights)})."
+
+
+def _shape(history: SweepHistory) -> str:
     recipe = history.selected.recipe
-    yield (
-        f"The network with the least validation error had {topology(recipe)} hidden units"
-        f" ({', '.join(recipe.activations)})."
-    )
+    return f"{topology(recipe)} hidden units ({', '.join(recipe.activations)})"
 
 
 def _search(results: PartResults) -> Iterator[str]:
@@ -134,6 +134,12 @@ def _search(results: PartResults) -> Iterator[str]:
             yield from _blend(history)
         case SweepHistory() as history:
             yield from _sweep(history, study)
+            yield f"The network with the least validation error had {_shape(history)}."
+        case PerOutputHistory(each=each):
+            yield "Each output had a search and a network of its own."
+            yield from _sweep(next(iter(each.values())), study)
+            shapes = [f"{_shape(own)} for {output}" for output, own in each.items()]
+            yield f"The networks with the least validation error had {joined(shapes)}."
         case _:
             yield "The network's weights were taken as published and were not trained."
     if study.genetic:
