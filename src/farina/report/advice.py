@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from farina.analysis.confirmation import Confirmed, any_near
+from farina.analysis.limits import FactorAtLimit, limits_reached
 from farina.analysis.optimum import Obstacles, Optimum
 from farina.analysis.process import ProcessAnalysis
+from farina.analysis.rivals import Predictor
 from farina.report.experiment_notes import whole_number_notes
 from farina.report.numbers import joined, number, setting, with_unit
 from farina.report.results import PartResults
@@ -13,12 +16,18 @@ from farina.report.verdicts import is_uninformative
 from farina.search.evaluation import Evaluation
 
 MOST_NAMED_FACTORS = 20
+MOST_NAMED_MISSES = 3
 FEW_ROWS_OF_A_LEVEL = 3
 
 
 def optimum_of(results: PartResults) -> Optimum | None:
     process = results.find(ProcessAnalysis)
     return process.optimum if process else None
+
+
+def predictor_names(results: PartResults) -> dict[Predictor, str]:
+    selected = "selected model" if results.selection.is_blend else "network"
+    return {Predictor.SURFACE: "response surface", Predictor.NETWORK: "single network", Predictor.SELECTED: selected}
 
 
 def _where(optimum: Optimum) -> str:
@@ -82,10 +91,66 @@ def _thin_evidence(results: PartResults, optimum: Optimum) -> Iterator[str]:
         )
 
 
-def recommendation(results: PartResults) -> list[str]:
-    optimum = optimum_of(results)
-    if optimum is None:
-        return []
+def _limit(found: FactorAtLimit) -> str:
+    side = "highest" if found.is_upper else "lowest"
+    kind = "tested" if found.is_end_of_data else "allowed"
+    return f"{found.factor.name} ({setting(found.limit)}, the {side} {kind})"
+
+
+def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
+    reached = limits_reached(
+        optimum.setting.given[0], results.selection.model, results.experiment, results.study.optimize
+    )
+    if reached.factors:
+        yield (
+            f"This optimum lies on the limit of {joined(list(map(_limit, reached.factors)))}. It is the best within"
+            " the limits, and a better setting may lie beyond them."
+        )
+    if reached.edge_of_data:
+        yield "This optimum lies on the edge of the region that was measured, and a better setting may lie beyond it."
+
+
+def _miss(results: PartResults, found: Confirmed) -> str:
+    measured = with_unit(found.measured, results.column(found.output))
+    side = "below" if found.measured < found.lower else "above"
+    where = ", at an extrapolated setting" if found.extrapolated else ""
+    interval = f"{number(found.lower)} to {number(found.upper)}"
+    return f"{found.output} in run {found.run} ({measured}, {side} {interval}{where})"
+
+
+def _confirmations(results: PartResults) -> Iterator[str]:
+    process = results.find(ProcessAnalysis)
+    if process is None or not process.confirmed:
+        return
+    level = f"{results.study.interval:.0%}"
+    count = len(process.confirmed)
+    misses = [_miss(results, found) for found in process.confirmed if not found.inside]
+    if count == 1:
+        outcome = "lies outside" if misses else "lies inside"
+        opening = f"The confirmation result {outcome} its {level} interval"
+    elif not misses:
+        opening = f"All {count:,} confirmation results lie inside their {level} intervals"
+    else:
+        outcome = f"lies outside its {level} interval" if len(misses) == 1 else f"lie outside their {level} intervals"
+        opening = f"{len(misses):,} of {count:,} confirmation results {outcome}"
+    if not misses:
+        yield f"{opening}."
+        return
+    by_chance = f"{1 - results.study.interval:.0%}"
+    yield f"{opening}: {joined(misses, MOST_NAMED_MISSES)}. Chance alone puts about {by_chance} outside."
+
+
+def _still_unconfirmed(results: PartResults) -> Iterator[str]:
+    process = results.find(ProcessAnalysis)
+    if process is None or not process.confirmed or process.optimum is None or process.optimum.obstacles:
+        return
+    (recommended,) = process.optimum.setting.given
+    samples = results.experiment.sound_samples
+    if not any_near(np.array([found.setting for found in process.confirmed]), recommended, samples):
+        yield "No confirmation run was made at the recommended setting."
+
+
+def _advice(results: PartResults, optimum: Optimum) -> list[str]:
     if optimum.obstacles:
         reasons = joined(_in_the_way(optimum.obstacles))
         advice = [f"No setting meets the limits. At the nearest miss ({_where(optimum)}), {reasons}."]
@@ -94,6 +159,14 @@ def recommendation(results: PartResults) -> list[str]:
             f"Run {_where(optimum)}.",
             f"Expect {_expected(optimum)}. These {results.study.interval:.0%} intervals are optimistic at a searched"
             " optimum; confirm it by a run.",
+            *_on_limits(results, optimum),
         ]
     thin = _thin_evidence(results, optimum)
     return [*_before_running(results, optimum), *advice, *thin, *whole_number_notes(results.experiment)]
+
+
+def recommendation(results: PartResults) -> list[str]:
+    """The setting to run, if the study has goals; and how its confirmation runs came out, if it has any."""
+    optimum = optimum_of(results)
+    advice = _advice(results, optimum) if optimum else []
+    return [*advice, *_confirmations(results), *_still_unconfirmed(results)]

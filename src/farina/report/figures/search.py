@@ -5,13 +5,23 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from farina.engine.tasks import Recipe
-from farina.report.figures.canvas import heat_map, legend_below, panels
+from farina.report.figures.canvas import COLORS, GRAY, heat_map, legend_below, panels, wrapped
+from farina.report.numbers import number
 from farina.search.history import BlendCandidate, Generation, SweptRecipe
+from farina.search.learning import LearningCurve, RowSet
 
 MOST_MAP_ROWS = 70
+# Blue, green and red, as MATLAB has them.
+SET_COLORS = {
+    RowSet.TRAINING: COLORS[0],
+    RowSet.VALIDATION: COLORS[2],
+    RowSet.TEST: COLORS[5],
+    RowSet.CROSS_VALIDATED: COLORS[5],
+}
+_SET_LINES = {RowSet.TRAINING: "-", RowSet.VALIDATION: "--", RowSet.TEST: "-."}
 
 
 def _ratio_text(ratio: float) -> str:
@@ -67,6 +77,13 @@ def step_grid(tried: list[SweptRecipe]) -> Figure:
     return _loss_map(tried, lambda recipe: recipe.steps[0], lambda recipe: recipe.momenta[0], ("step size", "momentum"))
 
 
+def _logarithmic(panel: Any) -> None:
+    panel.set_yscale("log")
+    panel.yaxis.set(
+        major_locator=LogLocator(), major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter()
+    )
+
+
 def fitness(generations: list[Generation], label: str) -> Figure:
     figure, (panel,) = panels(1, height=1.8)
     numbers = [generation.generation for generation in generations]
@@ -75,9 +92,28 @@ def fitness(generations: list[Generation], label: str) -> Figure:
     lines = panel.plot(numbers, best, "-") + panel.plot(numbers, means, "--")
     panel.set(xlabel="generation", ylabel=label)
     if best[-1] > 0 and max(means) > 10 * best[-1]:
-        panel.set_yscale("log")
-        panel.yaxis.set(
-            major_locator=LogLocator(), major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter()
-        )
+        _logarithmic(panel)
     legend_below(figure, lines, ["best so far", "population's mean"])
+    return figure
+
+
+def error_by_epoch(curves: list[LearningCurve], label: str) -> Figure:
+    figure, axes = panels(len(curves), height=2.0)
+    handles = {}
+    for panel, curve in zip(axes, curves, strict=True):
+        for name, losses in curve.losses.items():
+            (handles[name],) = panel.plot(curve.epochs, losses, _SET_LINES[name], color=SET_COLORS[name])
+        decisive = RowSet.VALIDATION if RowSet.VALIDATION in curve.losses else RowSet.TRAINING
+        best = curve.best_loss(decisive)
+        panel.axvline(curve.best_epoch, color=GRAY, linestyle=":", linewidth=0.7)
+        panel.plot(curve.best_epoch, best, "o", color="black", markerfacecolor="none", markersize=7, clip_on=False)
+        kept = f"{decisive} {number(best)} at epoch {curve.best_epoch:,}"
+        panel.set(
+            xlabel="epoch", ylabel=label, title=f"{wrapped(curve.output, lines=1)}\n{kept}" if curve.output else kept
+        )
+        panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+        values = np.concatenate(list(curve.losses.values()))
+        if np.nanmax(values) > 20 * np.nanmin(values) > 0:
+            _logarithmic(panel)
+    legend_below(figure, list(handles.values()), [name.value for name in handles])
     return figure

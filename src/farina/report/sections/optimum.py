@@ -1,23 +1,23 @@
 """The settings to run, and the confirmation runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from farina.analysis.confirmation import Confirmed
 from farina.analysis.goals import OutputGoal
 from farina.analysis.optimum import Offer, Optimum
 from farina.analysis.process import ProcessAnalysis
+from farina.analysis.rivals import Predictor
 from farina.analysis.sensitivity import Sensitivity, varied_numbers
 from farina.records import Floats
-from farina.report.advice import recommendation
+from farina.report.advice import predictor_names, recommendation
 from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, table
 from farina.report.figures import optimum as figures
 from farina.report.figures.mixture import triangles
 from farina.report.numbers import fraction, joined, setting
 from farina.report.results import PartResults
+from farina.report.sections.confirmation import MOST_PRINTED_FACTORS, confirmation
 from farina.tables.samples import Column
-
-MOST_PRINTED_FACTORS = 12
 
 
 def _wish(wanted: OutputGoal) -> str:
@@ -65,14 +65,11 @@ def _lines_of(offer: Offer) -> list[_Line]:
             _Line(title=f"{offer.name}, as predicted", given=given, outputs=predicted),
             _Line(title="…as measured", outputs=offer.measured, desirability=offer.desirability),
         ]
-    lines = [
+    return [
         _Line(
             title=offer.name, given=given, outputs=predicted, desirability=offer.desirability, is_extrapolated=outside
         )
     ]
-    if offer.by_surface is not None:
-        lines.append(_Line(title="…by the response surface", outputs=offer.by_surface))
-    return lines
 
 
 def _settings_table(caption: str, lines: list[_Line], optimum: Optimum) -> Block:
@@ -88,7 +85,7 @@ def _settings_table(caption: str, lines: list[_Line], optimum: Optimum) -> Block
 
 
 def _choices(optimum: Optimum) -> Blocks:
-    lines = [line for offer in optimum.offers for line in _lines_of(offer)]
+    lines = [line for offer in optimum.offers if offer.by_rival is None for line in _lines_of(offer)]
     yield _settings_table("Settings to choose from, with the selected model's predictions.", lines, optimum)
     front = optimum.front
     if front is not None and len(front) > 1:
@@ -98,6 +95,56 @@ def _choices(optimum: Optimum) -> Blocks:
         ]
         caption = "The Pareto front: no goal can improve here unless another suffers."
         yield Folded(f"The Pareto front, {len(front)} settings", [_settings_table(caption, lines, optimum)])
+
+
+@dataclass(frozen=True)
+class _Aspect:
+    """A line of the table that has a column for each model's optimum."""
+
+    title: str
+    text: Callable[[Offer], str]
+
+
+def _factor_aspect(place: int, column: Column) -> _Aspect:
+    return _Aspect(column.label, lambda offer: setting(column.show(offer.setting.given[0, place])))
+
+
+def _output_aspects(output: Column, place: int, selected: str) -> tuple[_Aspect, _Aspect]:
+    return (
+        _Aspect(f"{output.label}, by that model", lambda offer: setting(offer.own_predictions[place])),
+        _Aspect(f"{output.label}, by the {selected}", lambda offer: setting(offer.setting.decided[0, place])),
+    )
+
+
+def _column_of(name: str, offer: Offer) -> TableColumn[_Aspect]:
+    return TableColumn(name.capitalize(), lambda aspect: aspect.text(offer))
+
+
+def _side_by_side(results: PartResults, optimum: Optimum) -> Blocks:
+    names = predictor_names(results)
+    offers = optimum.by_model
+    selected = names[Predictor.SELECTED]
+    if len(offers) > 1:
+        pairs = [_output_aspects(output, optimum.setting.place(output), selected) for output in optimum.goals.outputs]
+        aspects = [
+            *(
+                _factor_aspect(place, column)
+                for place, column in enumerate(optimum.setting.inputs[:MOST_PRINTED_FACTORS])
+            ),
+            *(own for own, _ in pairs),
+            *(by_selected for _, by_selected in pairs),
+            _Aspect(f"Desirability, by the {selected}", lambda offer: fraction(offer.desirability)),
+        ]
+        if any(offer.setting.extrapolated[0] for offer in offers.values()):
+            aspects.append(_Aspect("Extrapolated", lambda offer: setting(bool(offer.setting.extrapolated[0]))))
+        columns: list[TableColumn[_Aspect]] = [TableColumn("Optimum of the", lambda aspect: aspect.title)]
+        columns += [_column_of(names[model], offer) for model, offer in offers.items()]
+        yield table("Each model's own optimum, under the same goals and limits.", aspects, columns)
+    for rival in optimum.rivals:
+        if rival not in offers:
+            yield Text(f"By the {names[rival]}, no setting meets the limits.")
+    if not optimum.obstacles and Predictor.SURFACE not in optimum.rivals:
+        yield Text("The response surface has no optimum here, because these rows do not determine its shape.")
 
 
 def _contours(results: PartResults, optimum: Optimum) -> Blocks:
@@ -139,24 +186,6 @@ def _front_figures(optimum: Optimum) -> Blocks:
     )
 
 
-def _confirmation(results: PartResults, runs: list[Confirmed]) -> Block:
-    return table(
-        "Confirmation runs. The interval is for the mean of that many replicates.",
-        runs,
-        [
-            TableColumn("Run", lambda row: row.run),
-            TableColumn("Output", lambda row: results.column(row.output).label),
-            TableColumn("Replicates", lambda row: row.replicates),
-            TableColumn("Predicted", lambda row: row.predicted, setting),
-            TableColumn("Measured", lambda row: row.measured, setting),
-            TableColumn("Lower", lambda row: row.lower, setting),
-            TableColumn("Upper", lambda row: row.upper, setting),
-            TableColumn("Error %", lambda row: row.error_percent),
-            TableColumn("Inside", lambda row: row.inside),
-        ],
-    )
-
-
 def optimum(results: PartResults) -> Blocks:
     process = results.find(ProcessAnalysis)
     if process is None:
@@ -165,7 +194,8 @@ def optimum(results: PartResults) -> Blocks:
         yield Text(f"The goals: {joined(list(map(_wish, found.goals.each)), 20)}.")
         yield Points(recommendation(results))
         yield from _choices(found)
+        yield from _side_by_side(results, found)
         yield from _contours(results, found)
         yield from _front_figures(found)
     if process.confirmed:
-        yield _confirmation(results, process.confirmed)
+        yield from confirmation(results, process.confirmed)

@@ -1,16 +1,31 @@
 """What was tried, and what won."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from typing import Any, NamedTuple
 
 from farina.report.document import Block, Blocks, Figure, TableColumn, Text, table
 from farina.report.figures import diagnostics
 from farina.report.figures import search as figures
 from farina.report.numbers import fraction, joined, percent
 from farina.report.results import PartResults
+from farina.report.sections.learning import learning
 from farina.report.sections.scores import ERROR_RATE, OUTPUT, Score, of_numbers
 from farina.report.verdicts import Verdict, model_name, verdict
 from farina.search.evaluation import OutputEvaluation
-from farina.search.history import BlendHistory, Contender, Generation, SweepHistory, Winner, rates, topology
+from farina.search.history import (
+    BlendHistory,
+    Contender,
+    Generation,
+    PerOutputHistory,
+    SweepHistory,
+    Winner,
+    rates,
+    topology,
+)
+
+MOST_DRAWN_SEARCHES = 6
 
 
 def _blend(history: BlendHistory) -> Blocks:
@@ -36,35 +51,69 @@ def _blend(history: BlendHistory) -> Blocks:
     )
 
 
-def _sweep(history: SweepHistory) -> Blocks:
-    caption = f"Validation loss of the {len(history.candidates):,} candidates of the sweep; lighter is better."
-    yield Figure("sweep", caption, partial(figures.sweep, history.candidates))
-    if history.step_grid:
-        caption = "Step size and momentum on the sweep's winner. A blank cell diverged."
-        yield Figure("step_grid", caption, partial(figures.step_grid, history.step_grid))
+@dataclass(frozen=True)
+class _Subject:
+    """What tells the figures of one output's search from those of another."""
+
+    ending: str = ""
+    lead: str = ""
+
+    def figure(self, name: str, caption: str, draw: Callable[[], Any]) -> Figure:
+        return Figure(name + self.ending, self.lead + caption, draw)
 
 
-def _fitness(name: str, sought: str, loss: str, generations: list[Generation]) -> Blocks:
+def _fitness(subject: _Subject, name: str, sought: str, loss: str, generations: list[Generation]) -> Blocks:
     if generations:
         caption = f"The genetic search for {sought}. The mean leaves out networks that diverged."
-        yield Figure(name, caption, partial(figures.fitness, generations, loss))
+        yield subject.figure(name, caption, partial(figures.fitness, generations, loss))
 
 
-def _winners(winners: list[Winner]) -> Block:
+def _topology_fitness(subject: _Subject, generations: list[Generation]) -> Blocks:
+    return _fitness(subject, "ga", "the topology", "validation loss", generations)
+
+
+def _sweep(subject: _Subject, history: SweepHistory) -> Blocks:
+    caption = f"Validation loss of the {len(history.candidates):,} candidates of the sweep; lighter is better."
+    yield subject.figure("sweep", caption, partial(figures.sweep, history.candidates))
+    if history.step_grid:
+        caption = "Step size and momentum on the sweep's winner. A blank cell diverged."
+        yield subject.figure("step_grid", caption, partial(figures.step_grid, history.step_grid))
+    yield from _topology_fitness(subject, history.generations)
+    yield from _fitness(
+        subject, "initial_weights", "initial weights", "loss before training", history.start_generations
+    )
+
+
+def _sweeps(history: PerOutputHistory) -> Blocks:
+    text = "Each output had searches of its own, and has its own network."
+    if len(history.each) > MOST_DRAWN_SEARCHES:
+        text += f" The first {MOST_DRAWN_SEARCHES} are drawn; tables/sweep.csv holds them all."
+    yield Text(text)
+    for number, (output, own) in enumerate(list(history.each.items())[:MOST_DRAWN_SEARCHES], 1):
+        yield from _sweep(_Subject(f"_{number}", f"{output}: "), own)
+
+
+class _Found(NamedTuple):
+    winner: Winner
+    output: str | None = None
+
+
+def _winners(winners: list[_Found]) -> Block:
     return table(
         "The winner of each search. Per-layer settings end with the output layer; the loss is that of the scaled"
         " outputs.",
         winners,
         [
-            TableColumn("Search", lambda winner: model_name(winner.search)),
-            TableColumn("Hidden units", lambda winner: topology(winner.recipe)),
-            TableColumn("Activations", lambda winner: " ".join(winner.recipe.activations)),
-            TableColumn("Steps", lambda winner: rates(winner.recipe, winner.recipe.steps)),
-            TableColumn("Momenta", lambda winner: rates(winner.recipe, winner.recipe.momenta)),
-            TableColumn("Validation loss", lambda winner: winner.validation_loss),
-            TableColumn("Networks trained", lambda winner: winner.networks),
-            TableColumn("Epochs", lambda winner: winner.epochs),
-            TableColumn("Selected", lambda winner: winner.is_selected),
+            TableColumn("Output", lambda row: row.output),
+            TableColumn("Search", lambda row: model_name(row.winner.search)),
+            TableColumn("Hidden units", lambda row: topology(row.winner.recipe)),
+            TableColumn("Activations", lambda row: " ".join(row.winner.recipe.activations)),
+            TableColumn("Steps", lambda row: rates(row.winner.recipe, row.winner.recipe.steps)),
+            TableColumn("Momenta", lambda row: rates(row.winner.recipe, row.winner.recipe.momenta)),
+            TableColumn("Validation loss", lambda row: row.winner.validation_loss),
+            TableColumn("Networks trained", lambda row: row.winner.networks),
+            TableColumn("Epochs", lambda row: row.winner.epochs),
+            TableColumn("Selected", lambda row: row.winner.is_selected),
         ],
     )
 
@@ -96,9 +145,9 @@ def _starts_verdict(evaluated: list[OutputEvaluation]) -> Text:
     return Text(text)
 
 
-def _searches(results: PartResults, winners: list[Winner]) -> Blocks:
+def _searches(results: PartResults, winners: list[_Found]) -> Blocks:
     yield _winners(winners)
-    searches = [winner.search for winner in winners]
+    searches = list(dict.fromkeys(row.winner.search for row in winners))
     if len(searches) > 1:
         yield _side_by_side(results.evaluated, searches)
     pair = [Contender.SWEEP, Contender.GENETIC]
@@ -111,12 +160,16 @@ def _searches(results: PartResults, winners: list[Winner]) -> Blocks:
 
 def search(results: PartResults) -> Blocks:
     history = results.selection.history
-    if isinstance(history, BlendHistory):
-        yield from _blend(history)
-    if isinstance(history, SweepHistory):
-        yield from _sweep(history)
-    yield from _fitness("ga", "the topology", "validation loss", history.generations)
-    if isinstance(history, SweepHistory):
-        yield from _fitness("initial_weights", "initial weights", "loss before training", history.start_generations)
-    if history.winners:
-        yield from _searches(results, history.winners)
+    winners = [_Found(winner) for winner in history.winners]
+    match history:
+        case BlendHistory():
+            yield from _blend(history)
+            yield from _topology_fitness(_Subject(), history.generations)
+        case SweepHistory():
+            yield from _sweep(_Subject(), history)
+        case PerOutputHistory():
+            yield from _sweeps(history)
+            winners = [_Found(winner, output) for output, own in history.each.items() for winner in own.winners]
+    if winners:
+        yield from _searches(results, winners)
+    yield from learning(results)
