@@ -117,7 +117,7 @@ def start_study(project: Project, table: Path, name: str | None, options: dict[s
     copy = _copy_of(table)
     found = preview(table, options)
     originals = {copy: table}
-    settings = {"table": copy} | found.settings
+    settings: dict[str, Any] = {"table": copy} | found.settings
     if confirmations := options.get("confirmation_table", {}).get("file"):
         own_copy = _copy_beside(Path(confirmations), table)
         originals[own_copy] = Path(confirmations)

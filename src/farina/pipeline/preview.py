@@ -76,7 +76,7 @@ def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
         raise explain(error, Study, "The options") from None
     experiment = experiment_of(validate(study, sheet)[""], study)
     split_rows(experiment, study.split, seed=study.seed)
-    resolve_goals(experiment, study, read_confirmations(study))
+    resolve_goals(experiment, study, read_confirmations(study, experiment.problem))
     return Preview(settings, study, roles, experiment)
 
 
