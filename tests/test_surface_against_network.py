@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from support import SHARED, analysis_of, composite_design, execute, frames, needs_shared, refused, stale_stages
 
 import farina
-from farina.analysis.confirmation_table import runs_in
+from farina.analysis.confirmation_table import read_confirmations, runs_in
 from farina.analysis.process import analyze_process, resolve_goals, surfaces_of
 from farina.analysis.rivals import Predictor, rivals_of
 from farina.analysis.run_by_run import compare_runs
@@ -78,14 +78,11 @@ def confirmation_at(a, **measured):
     return {"setting": {"a": a, "b": -0.3, "c": 0}, "measured": measured}
 
 
-def test_the_surface_agrees_with_statsmodels_as_fitted_and_refitted(blend):
+def test_the_surface_agrees_with_statsmodels_and_the_networks_with_their_evaluation(blend):
     tables = frames(runs_of(blend))
     runs = tables["run_by_run"].query("output == 'y'").reset_index()
     frame = design()
     fitted = smf.ols(QUADRATIC, frame).fit()
-    held_out = np.full(len(frame), np.nan)
-    for split in blend.splits.judged:
-        held_out[split.test] = smf.ols(QUADRATIC, frame.iloc[split.train]).fit().predict(frame.iloc[split.test])
     np.testing.assert_allclose(runs.surface_fitted, fitted.fittedvalues)
     assert runs.filter(like="held_out").tail(6).isna().all(axis=None)  # the center always trains
     fits = tables["run_by_run_fit"].set_index(["output", "model", "predictions"])
@@ -133,7 +130,10 @@ def test_gaps_odd_cells_blocks_and_a_factor_called_row():
 def test_each_model_finds_the_known_optimum(blend, results_with):
     optima = frames(process_of(results_with(goals={"y": "maximize"})))["optima"].set_index("model")
     assert optima.index.tolist() == ["surface", "network", "selected"]
-    np.testing.assert_allclose(optima[list("abc")], [[0.4, -0.3, 0]] * 3, atol=0.15)
+    np.testing.assert_allclose(optima.loc[["surface", "selected"], list("abc")], [[0.4, -0.3, 0]] * 2, atol=0.05)
+    cube = pd.DataFrame(np.random.default_rng(0).uniform(-0.7, 0.7, (20_000, 3)), columns=list("abc"))
+    best = blend.selections.final.network.predict(cube).y_predicted.max()
+    assert optima.y_predicted["network"] == pytest.approx(best, abs=0.005)
     own = {
         "surface": smf.ols(QUADRATIC, design()).fit().predict(optima)["surface"],
         "network": blend.selections.final.network.predict(optima).y_predicted["network"],
@@ -273,12 +273,17 @@ def test_faults_among_confirmation_runs_are_named(blend, sheet, message):
         resolve_goals(blend.experiment, blend.study, sheet)
 
 
-def test_a_part_of_a_repeated_study_takes_its_own_runs():
+def test_a_part_of_a_repeated_study_takes_its_own_runs(tmp_path):
     frame = pd.concat([design().assign(site="north"), design(0.1).assign(site="south")])
     parts = validate(study_of(frame, repeat={"by": "site"}).study, sheet_of(frame))
     sheet = later(site=["South", "north", "south"])
     found = {name: [run.measured for run in runs_in(sheet, parts[name], by="site")] for name in list(parts)[1:]}
     assert found == {"site_north": [{0: [18]}], "site_south": [{0: [19, 20]}]}
+    assert runs_in(later(site="south"), parts["site_north"], by="site") == []
+    (tmp_path / "later.csv").write_text("a,b,c,y,site\n0,0,0,20,north\n0,0,0,20,nroth\n")
+    study = study_of(frame, repeat={"by": "site"}, confirmation_table={"file": "later.csv"}).study
+    with pytest.raises(FarinaError, match="row 3, column 'site': no part"):
+        read_confirmations(study, parts[""], tmp_path)
 
 
 def test_dvc_depends_on_each_file_once(tmp_path):

@@ -7,6 +7,6 @@ from farina.pipeline.workspace import Workspace
 
 
 def main(work: Workspace) -> None:
-    confirmations = read_confirmations(work.settings, work.project_folder)
+    confirmations = read_confirmations(work.settings, work.whole.read(Experiment).problem, work.project_folder)
     for part in work.parts:
         part.give(resolve_goals(part.read(Experiment), work.settings, confirmations))

@@ -1,5 +1,6 @@
 """Confirmation runs from a sheet or a file: a row for each replicate, under the headings of the study's table."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,17 +16,20 @@ from farina.tables.reading import Sheet, read_sheet
 from farina.tables.samples import Column
 
 
-def read_confirmations(study: Study, folder: Path = Path()) -> Sheet | None:
-    """The study's `confirmation_table`, if it has one. `folder` is the one that holds studies/."""
+def read_confirmations(study: Study, whole: Problem, folder: Path = Path()) -> Sheet | None:
+    """The study's `confirmation_table`, if it has one. `whole` is its own table, and `folder` holds studies/."""
     if study.confirmation_file is None:
         return None
     try:
-        return read_sheet(folder / study.confirmation_file, study.confirmation_reading)
+        sheet = read_sheet(folder / study.confirmation_file, study.confirmation_reading)
     except FarinaError as error:
         raise FarinaError(
             f"The confirmation runs cannot be read. {error} For these runs, the sheet is named by --confirmation-sheet,"
             " and the study's 'confirmation_table' takes every setting for reading."
         ) from None
+    if study.repeat and study.repeat.by:
+        _check_each_has_a_part(sheet, whole, study.repeat.by)
+    return sheet
 
 
 def _measured_outputs(sheet: Sheet, problem: Problem) -> dict[int, Column]:
@@ -48,13 +52,21 @@ def _values(sheet: Sheet, columns: list[Column], problem: Problem) -> Floats:
     return given_values(as_in_training(sheet, Training(columns, others, ranges, is_format_1=False)), columns)
 
 
-def _of_this_part(sheet: Sheet, problem: Problem, by: str | None) -> Mask:
-    if by is None:
-        return np.ones(len(sheet.file_rows), bool)
+def _of_this_part(sheet: Sheet, problem: Problem, by: str) -> Sheet:
     column = problem.table.column(by)
-    levels = given_values(sheet, [column])[:, 0]
-    _refuse_gaps(sheet, [column], np.isnan(levels)[:, None])
-    return np.isin(levels, problem.table[by])
+    if column.levels:
+        kept = np.isin(sheet.find(column.name).labels(column.levels).texts, column.levels)
+    else:
+        kept = np.isin(given_values(sheet, [column])[:, 0], problem.table[by])
+    columns = {name: replace(cells, raw=cells.raw[kept]) for name, cells in sheet.columns.items()}
+    return replace(sheet, columns=columns, file_rows=sheet.file_rows[kept])
+
+
+def _check_each_has_a_part(sheet: Sheet, whole: Problem, by: str) -> None:
+    fault = "no part of the repeated study has this value."
+    strays = np.flatnonzero(~np.isin(sheet.file_rows, _of_this_part(sheet, whole, by).file_rows))
+    if len(strays):
+        raise all_problems(sheet.source, [sheet.describe(row, by, fault) for row in strays.tolist()])
 
 
 def _refuse_gaps(sheet: Sheet, columns: list[Column], gaps: Mask) -> None:
@@ -85,19 +97,23 @@ def runs_in(sheet: Sheet, problem: Problem, *, by: str | None = None) -> list[Co
     by
         The column by which the study is repeated. A part takes the rows of its own level.
     """
+    if by:
+        sheet = _of_this_part(sheet, problem, by)
+    if not len(sheet.file_rows):
+        return []
     inputs = problem.encoding.given
     outputs = _measured_outputs(sheet, problem)
     columns = [*inputs, *outputs.values()]
     values = _values(sheet, columns, problem)
     _refuse_training_rows(sheet, values, problem.table.matrix(columns))
     settings, measured = np.hsplit(values, [len(inputs)])
-    has_result = ~np.isnan(measured).all(axis=1)
+    has_result = np.count_nonzero(~np.isnan(measured), axis=1) > 0
     if not has_result.any():
         raise FarinaError(f"{sheet.source}: no row has a measured {listing([c.name for c in outputs.values()])} yet.")
     _refuse_gaps(sheet, inputs, np.isnan(settings) & has_result[:, None])
 
     rows_by_setting: dict[tuple[float, ...], list[int]] = {}
-    for row in np.flatnonzero(has_result & _of_this_part(sheet, problem, by)).tolist():
+    for row in np.flatnonzero(has_result).tolist():
         rows_by_setting.setdefault(tuple(settings[row]), []).append(row)
     runs = []
     for setting, rows in rows_by_setting.items():

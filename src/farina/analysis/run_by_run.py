@@ -174,7 +174,7 @@ def compare_runs(
         sound = experiment.sound_samples.measured[:, k]
         set_aside = np.isnan(sound) & ~np.isnan(samples.measured[:, k])
         # The held-out errors can be compared only on rows that every model predicts.
-        by_all = ~np.isnan([answers.values[:, k] for answers in held_out.values()]).any(axis=0)
+        by_all = ~np.isnan(np.sum([answers.values[:, k] for answers in held_out.values()], axis=0))
         models = {
             model: ModelRuns(
                 fitted=answers.only(~np.isnan(sound[answers.rows])).estimates(k, sound),

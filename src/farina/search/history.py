@@ -170,7 +170,7 @@ class PerOutputHistory(_History):
     """By the output's name."""
 
     def tables(self) -> dict[str, ResultTable]:
-        rows = defaultdict(list)
+        rows: dict[str, list[dict[str, object]]] = defaultdict(list)
         for output, history in self.each.items():
             for name, table in history.tables().items():
                 rows[name] += [{"output": output, **dict(zip(table.header, row, strict=True))} for row in table.rows]

@@ -65,7 +65,7 @@ def _set_panel(panel: Any, parity: Parity, name: RowSet) -> None:
         _points(panel, parity.sets[own].measured, parity.sets[own].predicted, "o", SET_COLORS[own])
     metrics, intercept = found.metrics, found.intercept
     panel.set_title(name.value if metrics.r is None else f"{name}: R = {fraction(metrics.r)}")
-    if metrics.slope is not None and intercept is not None:
+    if metrics.r is not None and metrics.slope is not None and intercept is not None:
         ends = np.array([found.measured.min(), found.measured.max()])
         panel.plot(ends, intercept + metrics.slope * ends, color="black", linewidth=0.8)
         _note(panel, 0, f"y = {equation([(metrics.slope, 'x'), (intercept, '')], 2)}")

@@ -77,10 +77,10 @@ def step_grid(tried: list[SweptRecipe]) -> Figure:
     return _loss_map(tried, lambda recipe: recipe.steps[0], lambda recipe: recipe.momenta[0], ("step size", "momentum"))
 
 
-def _logarithmic(panel: Any) -> None:
+def _logarithmic(panel: Any, ticks: tuple[float, ...] = (1.0,)) -> None:
     panel.set_yscale("log")
     panel.yaxis.set(
-        major_locator=LogLocator(), major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter()
+        major_locator=LogLocator(subs=ticks), major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter()
     )
 
 
@@ -113,7 +113,8 @@ def error_by_epoch(curves: list[LearningCurve], label: str) -> Figure:
         )
         panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
         values = np.concatenate(list(curve.losses.values()))
-        if np.nanmax(values) > 20 * np.nanmin(values) > 0:
-            _logarithmic(panel)
+        least, most = np.nanmin(values), np.nanmax(values)
+        if most > 20 * least > 0:
+            _logarithmic(panel, (1.0,) if most > 300 * least else (1.0, 3.0))
     legend_below(figure, list(handles.values()), [name.value for name in handles])
     return figure

@@ -33,7 +33,8 @@ def _curves(results: PartResults, found: Learning) -> Block:
     caption = f"The {loss} of the scaled outputs by epoch. The circle marks the epoch whose weights were kept."
     if any(RowSet.TEST in curve.losses for curve in found.curves):
         caption += " The test error was measured afterwards, and decided nothing."
-    if results.study.algorithm == "bayes":
+    training = results.study.training
+    if training and training.algorithm == "bayes":
         caption += " Under Bayesian regularization this last training needs no validation rows."
     caption += _first(MOST_CURVES, len(found.curves), "error_by_epoch.csv")
     return Figure("error_by_epoch", caption, partial(error_by_epoch, found.curves[:MOST_CURVES], loss))
