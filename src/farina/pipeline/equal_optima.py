@@ -17,7 +17,6 @@ from farina.pipeline.agreement import NEGLIGIBLE, texts_agree
 from farina.records import Record
 
 AS_GOOD = 0.005  # in desirability, which runs from 0 to 1
-AS_GOOD_BY_RIVAL = 0.02  # likewise; the search stops short of the best by more on another model's front
 AS_LARGE = 0.02  # relative, in the front's hypervolume
 
 
@@ -56,7 +55,7 @@ def _is_as_good_by_rival(recorded: Offer, again: Offer, respond: Respond, wanted
     if wanted.goals.shortfall(values)[0] > NEGLIGIBLE or wanted.factors.violation(setting)[0] > 0:
         return False
     objectives = wanted.goals.objectives(values)
-    return bool(np.ptp(wanted.goals.desirability(objectives, objectives.min(axis=0))) <= AS_GOOD_BY_RIVAL)
+    return bool(np.ptp(wanted.goals.desirability(objectives, objectives.min(axis=0))) <= AS_GOOD)
 
 
 def _rivals_hold(recorded: Optimum, again: Optimum, rivals: Mapping[Predictor, Respond], wanted: ResolvedGoals) -> bool:
