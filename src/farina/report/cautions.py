@@ -7,6 +7,7 @@ from farina.experiment.splitting import GivenFolds, RandomFolds, Splits
 from farina.report.experiment_notes import design_notes, few_units_notes, kept_notes, unit_name
 from farina.report.numbers import joined, with_unit
 from farina.report.results import PartResults
+from farina.report.surface_notes import surface_cautions
 from farina.report.table_notes import row_notes
 from farina.report.verdicts import Verdict, against_regression, is_uninformative, model_name
 from farina.search.baselines import MEAN
@@ -67,6 +68,7 @@ def _about_the_judging(results: PartResults) -> Iterator[str]:
 
 def cautions(results: PartResults) -> list[str]:
     lines = [*_about_the_rows(results), *_about_the_model(results), *_about_the_judging(results)]
+    lines += surface_cautions(results)
     if dropped := results.get(Normalization).constant_features:
         lines.append(f"Constant in the training rows, and therefore dropped: {joined(dropped)}.")
     if isinstance(results.selection.history, PublishedHistory):

@@ -2,8 +2,9 @@
 
 import math
 
+from farina.metrics import RegressionMetrics
 from farina.report.numbers import fraction, number
-from farina.search.uncertainty import Range
+from farina.search.uncertainty import Range, Uncertainty
 
 MOST_DECIMALS = 6
 
@@ -35,3 +36,16 @@ def r2_range(interval: Range) -> str:
 
 def rmse_range(interval: Range) -> str:
     return f"{rmse_text(interval.lower, interval)} to {rmse_text(interval.upper, interval)}"
+
+
+def r2_cell(metrics: RegressionMetrics, spread: Uncertainty | None) -> str:
+    """For a table, with any interval in brackets."""
+    if spread is None or spread.r2 is None:
+        return r2_text(metrics.r2, None)
+    return f"{r2_text(metrics.r2, spread.r2)} ({r2_range(spread.r2)})"
+
+
+def rmse_cell(metrics: RegressionMetrics, spread: Uncertainty | None) -> str:
+    if spread is None:
+        return rmse_text(metrics.rmse, None)
+    return f"{rmse_text(metrics.rmse, spread.rmse)} ({rmse_range(spread.rmse)})"

@@ -13,6 +13,7 @@ from farina.report.estimates import r2_range, r2_text, rmse_range, rmse_text
 from farina.report.experiment_notes import bound_notes, few_units_notes, mixture_notes, question, set_aside_notes
 from farina.report.numbers import joined, p_statement, percent, with_unit
 from farina.report.results import PartResults
+from farina.report.surface_notes import surface_cautions
 from farina.report.verdicts import Verdict, against_regression, is_uninformative, model_name
 from farina.search.baselines import MEAN
 from farina.search.evaluation import OutputEvaluation
@@ -169,7 +170,7 @@ def assumptions(results: PartResults) -> list[str]:
 
 
 def _headlines(results: PartResults) -> list[str]:
-    return [*accuracies(results), *assumptions(results), *recommendation(results)]
+    return [*accuracies(results), *assumptions(results), *recommendation(results), *surface_cautions(results)]
 
 
 def summary_text(whole: PartResults, parts: dict[str, PartResults]) -> str:

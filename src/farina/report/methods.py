@@ -7,12 +7,13 @@ from farina.analysis.sensitivity import Sensitivity
 from farina.analysis.statistics import Description
 from farina.experiment.splitting import GivenFolds, HoldOut, OrderedFolds, RandomFolds, Splits
 from farina.experiment.units import UnitKind
-from farina.report.advice import optimum_of
 from farina.report.experiment_notes import question, unit_name
 from farina.report.numbers import joined
+from farina.report.process_methods import process_methods
 from farina.report.results import PartResults
+from farina.report.surface_notes import surface_methods
 from farina.report.verdicts import model_name
-from farina.search.history import BlendHistory, Contender, SweepHistory, topology
+from farina.search.history import BlendHistory, Contender, PerOutputHistory, SweepHistory, topology
 from farina.search.normalization import Normalization
 from farina.search.uncertainty import LEVEL
 from farina.study import Evolution, Study, Sweep, Training
@@ -136,11 +137,11 @@ def _sweep(history: SweepHistory, study: Study) -> Iterator[str]:
         yield f"On the winner, {len(history.step_grid)} combinations of step size and momentum were tried."
     if study.initial_weights:
         yield f"A genetic search chose initial weights ({_evolution(study.initial_weights)})."
+
+
+def _shape(history: SweepHistory) -> str:
     recipe = history.selected.recipe
-    yield (
-        f"The network with the least validation error had {topology(recipe)} hidden units"
-        f" ({', '.join(recipe.activations)})."
-    )
+    return f"{topology(recipe)} hidden units ({', '.join(recipe.activations)})"
 
 
 def _search(results: PartResults) -> Iterator[str]:
@@ -150,6 +151,12 @@ def _search(results: PartResults) -> Iterator[str]:
             yield from _blend(history)
         case SweepHistory() as history:
             yield from _sweep(history, study)
+            yield f"The network with the least validation error had {_shape(history)}."
+        case PerOutputHistory(each=each):
+            yield "Each output had a search and a network of its own."
+            yield from _sweep(next(iter(each.values())), study)
+            shapes = [f"{_shape(own)} for {output}" for output, own in each.items()]
+            yield f"The networks with the least validation error had {joined(shapes)}."
         case _:
             yield "The network's weights were taken as published and were not trained."
     tuning = results.get(Normalization).per_split[-1].tuning
@@ -194,12 +201,8 @@ def _uses(results: PartResults) -> Iterator[str]:
     if ranked.permutation is not None:
         rankings.append("permutation on held-out rows")
     yield f"Inputs were ranked by {joined([*rankings, 'the connection weights of Garson and of Olden'])}."
-    if optimum_of(results):
-        settings = results.study.optimize
-        method = f"NSGA-II ({settings.population} individuals, {settings.generations:,} generations)"
-        if settings.stay_near_data:
-            method += ", restricted to the region of the measured data"
-        yield f"Settings were optimized by {method}, and one was chosen by Derringer's desirability."
+    yield from surface_methods(results)
+    yield from process_methods(results)
 
 
 def methods_paragraph(results: PartResults) -> str:

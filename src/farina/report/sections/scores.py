@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from farina.metrics import ClassMetrics, Metrics, RegressionMetrics
 from farina.report.document import TableColumn
-from farina.report.estimates import r2_range, r2_text, rmse_range, rmse_text
+from farina.report.estimates import r2_cell, rmse_cell
 from farina.report.numbers import fraction, number, percent
 from farina.search.evaluation import OutputEvaluation
 from farina.search.uncertainty import Uncertainty
@@ -45,20 +46,8 @@ def of_classes(
     return TableColumn(heading, lambda s: value(s.metrics) if isinstance(s.metrics, ClassMetrics) else None, show)
 
 
-def _r2(score: Score) -> str | None:
-    if not isinstance(score.metrics, RegressionMetrics):
-        return None
-    interval = score.uncertainty.r2 if score.uncertainty else None
-    text = r2_text(score.metrics.r2, interval)
-    return f"{text} ({r2_range(interval)})" if interval else text
-
-
-def _rmse(score: Score) -> str | None:
-    if not isinstance(score.metrics, RegressionMetrics):
-        return None
-    interval = score.uncertainty.rmse if score.uncertainty else None
-    text = rmse_text(score.metrics.rmse, interval)
-    return f"{text} ({rmse_range(interval)})" if interval else text
+def _rounded(cell: Callable[[RegressionMetrics, Uncertainty | None], str], score: Score) -> str | None:
+    return cell(score.metrics, score.uncertainty) if isinstance(score.metrics, RegressionMetrics) else None
 
 
 def _relative_error(score: Score) -> float | None:
@@ -69,8 +58,8 @@ def _relative_error(score: Score) -> float | None:
     return score.metrics.mre_percent if sizes.min() > 0 else None
 
 
-R2: TableColumn[Score] = TableColumn("R²", _r2)
-RMSE: TableColumn[Score] = TableColumn("RMSE", _rmse)
+R2: TableColumn[Score] = TableColumn("R²", partial(_rounded, r2_cell))
+RMSE: TableColumn[Score] = TableColumn("RMSE", partial(_rounded, rmse_cell))
 OUTPUT: TableColumn[Score] = TableColumn("Output", lambda score: score.found.output.name)
 ERROR_RATE = of_classes("Error rate", lambda metrics: metrics.error_rate, percent)
 ERRORS = [
