@@ -18,6 +18,7 @@ from farina.analysis.fronts import hypervolume, non_dominated
 from farina.analysis.nsga2 import nsga2
 from farina.analysis.optimization import Optimizer
 from farina.analysis.process import resolve_goals
+from farina.experiment.structure import experiment_of
 from farina.study import Optimization
 from farina.study_file import load_study
 from farina.tables.reading import read_sheet
@@ -69,8 +70,9 @@ def quality():
 
 def walnut():
     study, model = load_study(ROOT / "studies/walnut.yaml"), farina.load(ROOT / "results/walnut/model.json")
-    samples = validate(study, read_sheet(ROOT / study.table, study))[""].samples
-    wanted = resolve_goals(samples, study)
+    experiment = experiment_of(validate(study, read_sheet(ROOT / study.table, study))[""], study)
+    samples = experiment.sound_samples
+    wanted = resolve_goals(experiment, study)
     optimizer = Optimizer(
         model=model, samples=samples, goals=wanted.goals, factors=wanted.factors, settings=study.optimize
     )

@@ -10,6 +10,7 @@ from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
 
 MOST_DESIGN_LEVELS = 5
+LEAST_CENTER_RUNS = 3
 MOST_LONE_ROWS = 0.1
 LEAST_INNER_GROUPS = 3
 FORWARD_FOLDS = 4
@@ -32,6 +33,9 @@ def design_center(samples: Samples, rows: Indices) -> Mask:
     low = varied.min(axis=0)
     high = varied.max(axis=0)
     central = (np.abs(varied - (low + high) / 2) <= 0.05 * (high - low)).all(axis=1)
+    if not central.any():  # without one of its axial runs, a design's center is no longer the middle of its ranges
+        at_medians = ((varied == np.median(varied, axis=0)) & (low < varied) & (varied < high)).all(axis=1)
+        central = at_medians & (at_medians.sum() >= LEAST_CENTER_RUNS)
     pinned = np.isin(samples.groups[rows], samples.groups[rows][central])
     if not np.array_equal(pinned, central) and samples.settings is not None:  # every batch has a center run
         return none
