@@ -97,6 +97,10 @@ def kept_notes(experiment: Experiment) -> list[str]:
     return [f"Odd, but kept: {_named(experiment, cells)}. Check the table; 'exclude_rows' leaves a row out."]
 
 
+def odd_cell_notes(experiment: Experiment) -> list[str]:
+    return [*set_aside_notes(experiment), *kept_notes(experiment)]
+
+
 def mixture_notes(experiment: Experiment) -> list[str]:
     mixture = experiment.mixture
     if mixture is None or mixture.is_declared:
@@ -167,8 +171,7 @@ def experiment_notes(experiment: Experiment) -> list[str]:
         *few_units_notes(experiment),
         *mixture_notes(experiment),
         *design_notes(experiment.confounding),
-        *set_aside_notes(experiment),
-        *kept_notes(experiment),
+        *odd_cell_notes(experiment),
         *bound_notes(experiment, experiment.screening.outputs),
         *whole_number_notes(experiment),
     ]
