@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from common import print_header, print_row, run_measured, simulated_table
+from trials import Kind, simulated_trial
 
 import farina
 
@@ -34,9 +35,22 @@ def measure(name, shape, folder):
     print_row(f"{name}, nothing to do", *in_import_times(["farina", "run", "studies/table.yaml"], folder))
 
 
+def measure_compare(folder):
+    table = simulated_trial(Kind.FACTORIAL, seed=0, levels=(4, 6), effects=2.0)
+    table.to_csv(folder / "trial.csv", index=False)
+    compare = ["farina", "compare", "trial.csv", "-y", "y", "-x", "a", "-x", "b"]
+    for test in ("lsd", "tukey"):
+        command = [*compare, "--test", test]
+        run_measured(command, folder)
+        waited = in_import_times(command, folder, lambda: shutil.rmtree(folder / "results"))
+        print_row(f"compare, {len(table)} rows, {test}", *waited)
+
+
 if __name__ == "__main__":
     compileall.compile_dir(Path(farina.__file__).parent, quiet=1)  # as an installation does
     print_header("rows × inputs × outputs", "seconds", "import times")
+    with tempfile.TemporaryDirectory() as scratch:
+        measure_compare(Path(scratch))
     for name, shape in TABLES.items():
         with tempfile.TemporaryDirectory() as scratch:
             measure(name, shape, Path(scratch))

@@ -1,5 +1,5 @@
 rule describe_table:
-    """Publishes tables/correlations.csv, trends.csv, anova.csv and group_means.csv."""
+    """Publishes tables/correlations.csv, trends.csv, anova.csv, group_means.csv and means_within.csv."""
     input:
         experiment=work("results/{study}/work/experiment.json"),
     output:

@@ -57,6 +57,12 @@ UNSEEN_CURVES = CURVES | {"detect": {"series": False}}
 SCANS = PLAIN | {"table": "scans.csv", "inputs": ["a", "b"], "detect": {}}
 FOUND = MIXTURE | {"inputs": ["a", "p", "q", "kind", "passes"], "outputs": ["y", "z"], "mixture": None, "detect": {}}
 STATISTICS = PLAIN | {"trends": [{"x": "a", "y": "y"}], "comparisons": [{"by": "kind", "columns": "y"}]}
+TRIAL = BLEND | {
+    "inputs": ["kind", "passes"],
+    "outputs": ["z"],
+    "fit_model": False,
+    "comparisons": [{"by": "kind", "block": "block"}],
+}
 EVOLUTION = {
     "population": 6,
     "generations": 3,
@@ -114,6 +120,9 @@ EDITS = [
     *edits(MIXTURE, ("mixture",), components=["q", "p"], total=1.001),
     *edits(STATISTICS, ("trends", 0), x="b", y="c", degree=2, by="kind", sd={"y": "c"}),
     *edits(STATISTICS, ("comparisons", 0), by="block", columns="a", block="block", test="tukey", alpha=0.5),
+    *edits(TRIAL, ("comparisons", 0), main_plot="kind", other_factors=[], transform="log"),
+    *edits(STATISTICS | {"sweep": None, "training": None, "preset": "quick"}, (), fit_model=False),
+    *edits(TRIAL, (), fit_model=True, group="batch"),
 ]
 
 

@@ -12,8 +12,9 @@ from scipy import stats
 from statsmodels.stats.anova import anova_lm
 from support import RAW, SHARED, analysis_of, composite_design, needs_shared, problem_of, simulated
 
-from farina.analysis.comparisons import compare_groups, grouping_letters
+from farina.analysis.comparisons import compare_groups
 from farina.analysis.least_squares import least_squares
+from farina.analysis.letters import grouping_letters
 from farina.analysis.response_surface import fit_surface
 from farina.analysis.statistics import correlations
 from farina.analysis.surface_statistics import analyze_surface, surface_tables

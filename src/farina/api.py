@@ -29,12 +29,14 @@ class _Snapshot:
     """A run's work files. They are read at once, so that a later run cannot change them, and parsed when needed."""
 
     contents: dict[WorkFile, bytes]
+    has_model: bool
 
     @staticmethod
     def of(study: StudyJobs) -> "_Snapshot":
         reported = study.before(study.jobs[-1])
         return _Snapshot(
-            {job.stage.gives: (study.folder / job.output).read_bytes() for job in reported if job.stage.gives}
+            {job.stage.gives: (study.folder / job.output).read_bytes() for job in reported if job.stage.gives},
+            study.study.fit_model,
         )
 
     @cached_property
@@ -92,9 +94,14 @@ class Results:
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
-        """{output: {model: {metric: value}}} on held-out rows; for a repeated study, that for each part."""
+        """{output: {model: {metric: value}}} on held-out rows; for a repeated study, that for each part.
+
+        Empty for a study that fits no model.
+        """
         from farina.search.evaluation import Evaluation
 
+        if not self._snapshot.has_model:
+            return {}
         if self.parts:
             return {name: part.metrics for name, part in self.parts.items()}
         return self.get(Evaluation).metrics
@@ -109,6 +116,8 @@ class Results:
         """The selected model, as `farina.load` would open it."""
         from farina.search.selection import Selections
 
+        if not self._snapshot.has_model:
+            raise FarinaError(f"The study '{self.name}' fits no model. Its findings are in the results' tables.")
         return self.get(Selections).final.model
 
 

@@ -12,6 +12,10 @@ MAX_GOALS = 31  # moocore measures a Pareto front in at most so many dimensions
 USUAL_FOLDS = 5
 RULE_OF_THUMB_SIZES = 12  # about how many the rules of thumb span
 _ACTIVATION_ALIASES = {"tansig": "tanh", "logsig": "logistic", "sigmoid": "logistic", "purelin": "linear"}
+_NEED_A_MODEL = (
+    *("sweep", "genetic", "network", "interpolate", "repeat"),
+    *("goals", "confirmation", "response_surface"),
+)
 
 
 def _as_list(value: Any) -> Any:
@@ -307,28 +311,40 @@ class Trend(Settings):
 
 
 class Comparison(Settings):
-    """Analysis of variance between groups, with grouping letters."""
+    """Analysis of variance between treatments, with grouping letters. The study's `group` tells its subsamples."""
 
-    by: str = Field(description="The column of groups.")
-    columns: Names = Field(description="The columns to compare.")
-    block: str | None = about(None, "A column of blocks, for a randomized-block design.")
+    by: Names = about([], "The factors, whose numbers count as levels. Default: the inputs.")
+    columns: Names = about([], "The columns to compare. Default: the outputs.")
+    block: str | None = about(None, "A column of blocks. Default: that of `response_surface`.")
+    main_plot: Names = about([], "In a split plot, the factors that were applied to main plots.")
+    other_factors: Names | None = about(
+        None, "Further factors to account for. Default: inputs with few levels that are crossed with `by`."
+    )
     test: Literal["lsd", "tukey"] = about("lsd", "Fisher's least significant difference, or Tukey's test.")
     alpha: float = about(0.05, "Significance level.", gt=0, lt=1)
+    transform: Literal["auto", "none", "log", "sqrt"] = about(
+        "auto", "The scale of the tests. `auto` transforms a column if that mends residuals which fail their checks."
+    )
 
 
 class Study(Reading):
     """Only `table`, `inputs` and `outputs` are required."""
 
     table: str = Field(description="The table's path, from the folder that holds `studies/`.")
-    inputs: Names = Field(description="Columns to predict from.", min_length=1)
-    outputs: Names = Field(description=f"Columns to predict: numbers or classes, at most {MAX_OUTPUTS}.", min_length=1)
+    inputs: Names = Field(description="Columns to predict from, or a trial's factors.", min_length=1)
+    outputs: Names = Field(
+        description=f"Columns to predict or to compare: numbers or classes, at most {MAX_OUTPUTS}.", min_length=1
+    )
+    fit_model: bool = about(True, "With `false` nothing is trained, and the report holds only the statistics.")
     title: str | None = about(None, "Heads the report.")
     description: str | None = about(None, "A paragraph under the title, for the data's source.")
     simulated: bool = about(False, "The table is simulated, which every result then says.")
     categories: Names = about([], "Columns whose numbers are labels.")
     columns: dict[str, ColumnRules] = about({}, "Rules by column.")
     derived: dict[str, str] = about({}, "New columns and their formulas.")
-    group: str | None = about(None, "Rows that share this column's value stay on one side of every split.")
+    group: str | None = about(
+        None, "The batch or plot. Its rows stay on one side of every split, and are subsamples in comparisons."
+    )
     series: str | None = about(None, "The time along which rows form curves, each of which is held out whole.")
     detect: Detection = about({}, "Findings to switch off.", validate_default=True)
     exclude_rows: RowNumbers = about([], "Rows to leave out, numbered as in the spreadsheet.")
@@ -384,6 +400,12 @@ class Study(Reading):
             raise ValueError(f"the search would try {networks:,} networks; the limit is {MAX_NETWORKS:,}")
         return self
 
+    @model_validator(mode="after")
+    def _needs_no_model(self) -> Self:
+        if not self.fit_model and (given := [name for name in _NEED_A_MODEL if getattr(self, name)]):
+            raise ValueError(f"'{given[0]}' needs a model; remove it, or remove 'fit_model: false'")
+        return self
+
     def _ranges_of_units(self) -> list[Span]:
         ranges = []
         if self.sweep:
@@ -408,8 +430,15 @@ class Study(Reading):
 
     @property
     def detection(self) -> Detection:
-        """A typed-in network is used as it is, without assumed bounds."""
+        """A typed-in network is used as it is, without assumed bounds. Most findings matter only to a model."""
+        if not self.fit_model:
+            unused = ("replicates", "mixture", "bounds", "whole_numbers")
+            return self.detect.model_copy(update=dict.fromkeys(unused, False))
         return self.detect.model_copy(update={"bounds": False}) if self.network else self.detect
+
+    @property
+    def surface_block(self) -> str | None:
+        return self.response_surface.block if self.response_surface else None
 
     @property
     def fold_column(self) -> str | None:
@@ -429,7 +458,8 @@ class Study(Reading):
         for trend in self.trends:
             names += [trend.x, *trend.y, trend.by, *trend.sd.values()]
         for comparison in self.comparisons:
-            names += [comparison.by, *comparison.columns, comparison.block]
+            names += [*comparison.by, *comparison.columns, comparison.block, *comparison.main_plot]
+            names += comparison.other_factors or []
         return list(dict.fromkeys(filter(None, names)))
 
     @property

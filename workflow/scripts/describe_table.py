@@ -2,15 +2,21 @@
 
 from farina.analysis.statistics import describe_table
 from farina.experiment.structure import Experiment
-from farina.pipeline.workspace import Workspace
+from farina.pipeline.workspace import Workspace, readable_json
 
 
 def main(work: Workspace) -> None:
     settings = work.settings
-    work.whole.give(
-        describe_table(
-            work.whole.read(Experiment).sound_problem, trends=settings.trends, comparisons=settings.comparisons
-        )
+    description = describe_table(
+        work.whole.read(Experiment).sound_problem,
+        trends=settings.trends,
+        comparisons=settings.comparisons,
+        group=settings.group,
+        block=settings.surface_block,
+        with_correlations=settings.fit_model,
     )
+    work.whole.give(description)
+    if not settings.fit_model:
+        work.publish_beside("metrics.json", readable_json(description.headline_metrics()))
     for part in work.repeats:
         part.give(describe_table(part.read(Experiment).sound_problem))

@@ -3,8 +3,7 @@
 from dataclasses import asdict
 
 from farina.pipeline.workspace import Part, Workspace, readable_json
-from farina.report.findings import summary_text
-from farina.report.publishing import report_files
+from farina.report.publishing import report_files, summary_text
 from farina.report.results import PartResults
 
 

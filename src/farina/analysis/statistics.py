@@ -9,6 +9,7 @@ import numpy as np
 from farina.analysis.comparisons import GroupComparison, compare_groups
 from farina.analysis.least_squares import two_sided_p
 from farina.analysis.trends import FittedTrend, fit_trend
+from farina.analysis.trial_means import MeanSet
 from farina.records import Floats, Record
 from farina.study import Comparison, Trend
 from farina.tables.problem import Problem
@@ -53,13 +54,22 @@ class Description(Result):
             summary=tabulate(map(dict, self.columns)),
             correlations=tabulate({**dict(pair), "stars": pair.stars} for pair in self.correlations),
             trends=tabulate(row for trend in self.trends for row in _trend_rows(trend)),
-            anova=tabulate(
-                {"column": found.column.name, "by": found.by.name, **dict(row)}
-                for found in self.comparisons
-                for row in found.anova
-            ),
-            group_means=tabulate(row for found in self.comparisons for row in _mean_rows(found)),
+            residual_checks=tabulate(_check_row(scaled) for found in self.comparisons for scaled in found.scales),
+            # A file's scale is the study's choice, and never that of the data.
+            **_trial_tables([found.as_measured or found for found in self.comparisons], ""),
+            **_trial_tables([found for found in self.comparisons if found.as_measured], "_transformed"),
         )
+
+    def headline_metrics(self) -> dict[str, Any]:
+        """F and p of each column's effects, to six digits: the figures worth comparing between commits."""
+        metrics: dict[str, Any] = {}
+        for found in self.comparisons:
+            for row in found.effects:
+                figures = {"f": row.f, "p": row.p}
+                metrics.setdefault(found.column.name, {})[row.source] = {
+                    name: None if value is None else float(f"{value:.6g}") for name, value in figures.items()
+                }
+        return metrics
 
 
 def _trend_rows(trend: FittedTrend) -> Iterator[dict[str, Any]]:
@@ -77,16 +87,56 @@ def _trend_rows(trend: FittedTrend) -> Iterator[dict[str, Any]]:
         }
 
 
-def _mean_rows(found: GroupComparison) -> Iterator[dict[str, Any]]:
-    for mean in found.means:
+def _anova_rows(found: GroupComparison) -> Iterator[dict[str, Any]]:
+    for row in found.anova:
         yield {
             "column": found.column.name,
-            "by": found.by.name,
-            **dict(mean),
+            "by": " × ".join(found.trial.by),
+            **row.model_dump(exclude={"factors"}),
+            "squares_type": found.trial.squares_type,
+            "scale": found.scale,
+            "residuals_fail": found.checks.fail,
+        }
+
+
+def _mean_rows(found: GroupComparison, means: MeanSet) -> Iterator[dict[str, Any]]:
+    for mean in means.means:
+        place = {"within": means.within_name, "within_level": mean.within_level} if means.within else {}
+        precision = {} if means.within else {"least_difference": means.least_difference}
+        yield {
+            "column": found.column.name,
+            **place,
+            "by": means.name,
+            "level": mean.level,
+            **mean.model_dump(include={"n", "mean", "se", "letters"}),
             "cv_percent": found.cv_percent,
             "test": found.test,
-            "least_difference": found.least_difference,
+            **precision,
+            **mean.model_dump(include={"replicates", "sd", "transformed_mean"}),
+            "scale": found.scale,
+            "residuals_fail": found.checks.fail,
         }
+
+
+def _trial_tables(comparisons: list[GroupComparison], suffix: str) -> dict[str, ResultTable]:
+    rows = {
+        "anova": [row for found in comparisons for row in _anova_rows(found)],
+        "group_means": [row for found in comparisons for means in found.main_means for row in _mean_rows(found, means)],
+        "means_within": [
+            row for found in comparisons for means in found.means_within for row in _mean_rows(found, means)
+        ],
+    }
+    return {name + suffix: tabulate(lines) for name, lines in rows.items()}
+
+
+def _check_row(found: GroupComparison) -> dict[str, Any]:
+    return {
+        "column": found.column.name,
+        "by": " × ".join(found.trial.by),
+        "scale": found.scale,
+        **{f"p_{name}": p for name, p in found.checks},
+        "residuals_fail": found.checks.fail,
+    }
 
 
 def _summary(column: Column, role: Literal["input", "output"], values: Floats) -> ColumnSummary:
@@ -126,8 +176,29 @@ def correlations(problem: Problem) -> list[Correlation]:
     return found
 
 
+def compare_all(
+    problem: Problem, comparisons: Sequence[Comparison], *, group: str | None = None, block: str | None = None
+) -> list[GroupComparison]:
+    """One for each column of each of the `comparisons`. `group` and `block` are the study's."""
+    inputs = [column.name for column in problem.encoding.inputs]
+    found = []
+    for asked in comparisons:
+        by = [problem.table.column(name).name for name in asked.by or inputs]
+        is_compared = block is not None and problem.table.column(block).name in by
+        settings = asked.model_copy(update={"by": by, "block": asked.block or (None if is_compared else block)})
+        for name in asked.columns or [output.name for output in problem.outputs]:
+            found.append(compare_groups(problem.table, settings, name, inputs=inputs, group=group))
+    return found
+
+
 def describe_table(
-    problem: Problem, *, trends: Sequence[Trend] = (), comparisons: Sequence[Comparison] = ()
+    problem: Problem,
+    *,
+    trends: Sequence[Trend] = (),
+    comparisons: Sequence[Comparison] = (),
+    group: str | None = None,
+    block: str | None = None,
+    with_correlations: bool = True,
 ) -> Description:
     """The statistics that need no model.
 
@@ -135,12 +206,16 @@ def describe_table(
     ----------
     problem
         The validated table.
-    trends, comparisons
+    trends, comparisons, group
         As in a study.
+    block
+        The column of blocks, for comparisons that name none.
+    with_correlations
+        False where the inputs' numbers are only levels.
     """
     return Description(
         columns=summarize(problem),
-        correlations=correlations(problem),
+        correlations=correlations(problem) if with_correlations else [],
         trends=[fit_trend(problem.table, trend) for trend in trends],
-        comparisons=[compare_groups(problem.table, asked, name) for asked in comparisons for name in asked.columns],
+        comparisons=compare_all(problem, comparisons, group=group, block=block),
     )

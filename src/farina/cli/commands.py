@@ -7,30 +7,34 @@ from typing import Annotated, Any, Literal
 import typer
 
 from farina import __version__
+from farina.cli.compare import compare
 from farina.cli.console import new_file, shown_progress, table_stream, tell
 from farina.cli.options import (
     READING,
+    STUDY_SUFFIXES,
     BelowLimit,
     Categories,
     Cores,
     Dates,
     Decimal,
     Encoding,
+    Force,
     Group,
     Inputs,
     Many,
     Missing,
+    Name,
     Outputs,
     Range,
     Sheet,
     given,
+    require_file,
     study_settings,
 )
 from farina.errors import FarinaError, all_problems, listing
 from farina.parallel import available_cores
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-_STUDY_SUFFIXES = (".yaml", ".yml")
 
 
 def _show_version(wanted: bool) -> None:
@@ -85,11 +89,11 @@ def run(
     dates: Dates = None,
     missing_values: Missing = None,
     below_limit: BelowLimit = None,
-    name: Annotated[str | None, typer.Option(metavar="STUDY", help="Default: the table's file name.")] = None,
+    name: Name = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Of every random choice.")] = None,
     cores: Cores = None,
     profile: Annotated[str | None, typer.Option(metavar="FOLDER", help="A Snakemake profile, or 'slurm'.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an edited study or table; kept/ keeps it.")] = False,
+    force: Force = False,
 ) -> None:
     """Fit, validate and report a study."""
     from farina import api
@@ -99,9 +103,8 @@ def run(
     from farina.pipeline.originals import follow_original
 
     settings = study_settings(context)
-    if not file.is_file():
-        raise FarinaError(f"{file}: there is no such file. Check the name and the folder.")
-    if file.suffix not in _STUDY_SUFFIXES:
+    require_file(file)
+    if file.suffix not in STUDY_SUFFIXES:
         file = _start_study(file, name, settings, force)
     elif settings or name:
         raise FarinaError(f"Those options start a study from a table. To change this study, edit {file}.")
@@ -116,6 +119,9 @@ def run(
         else:
             api.run(study.project.study_file(study.name), cores=cores, progress=listener)
     print(study.project.headline(study.name), end="")
+
+
+app.command()(compare)
 
 
 @app.command()
@@ -210,7 +216,7 @@ def audit(
     project = Project()
     names = project.study_names()
     if study:
-        names = [Path(study).stem if study.endswith(_STUDY_SUFFIXES) else study]
+        names = [Path(study).stem if study.endswith(STUDY_SUFFIXES) else study]
     if not names:
         raise FarinaError("There is no study to audit here. Go to the folder that holds studies/ and results/.")
     failed = []

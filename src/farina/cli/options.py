@@ -1,5 +1,6 @@
 """The options that several commands share, and their translation into a study's settings."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -25,7 +26,15 @@ Dates = Annotated[Literal["day_first", "month_first"] | None, typer.Option(help=
 Missing = Annotated[Many, typer.Option("--missing", metavar="TEXT", help="Means 'not measured', such as n.d.")]
 BelowLimit = Annotated[Literal["zero", "half", "limit", "missing"] | None, typer.Option(help="What <0.05 stands for.")]
 Cores = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: all. Results do not depend on it.")]
+Name = Annotated[str | None, typer.Option(metavar="STUDY", help="Default: the table's file name.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an edited study or table; kept/ keeps it.")]
+STUDY_SUFFIXES = (".yaml", ".yml")
 READING = ("sheet", "range", "encoding", "decimal", "dates", "missing_values", "below_limit")
+
+
+def require_file(file: Path) -> None:
+    if not file.is_file():
+        raise FarinaError(f"{file}: there is no such file. Check the name and the folder.")
 
 
 def given(context: typer.Context, *names: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import logging
 import sys
 
+from farina.errors import FarinaError
 from farina.pipeline.jobs import StudyJobs
 from farina.pipeline.project import Project
 from farina.pipeline.project_jobs import PROJECT_JOBS
@@ -15,6 +16,8 @@ def main(rule: str, threads: str, study: str | None = None, shard: str = "0") ->
         run_project_job(Project(), PROJECT_JOBS[rule])
         return
     jobs = StudyJobs(Project(), study)
+    if not jobs.of_stage(rule):
+        raise FarinaError(f"The study '{study}' has no step '{rule}'. Ask for results/{study}/report.html.")
     job = jobs.of_stage(rule)[int(shard)]
     jobs.check_unchanged_before(job)
     run_job(jobs, job, int(threads))

@@ -83,7 +83,7 @@ class StudyJobs:
         """Each after those that it reads from."""
         jobs = []
         for stage in STAGES.values():
-            if stage.applies(self.study):
+            if stage.is_part_of(self.study):
                 shards = stage.shards(self.study, self.table_bytes) if stage.shards else 1
                 jobs += [Job(stage, shard, shards) for shard in range(shards)]
         return jobs

@@ -1,4 +1,4 @@
-"""`farina run TABLE`: from a table and some options to a study file."""
+"""From a table and some options to a study file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import Any
 from farina.errors import FarinaError
 from farina.pipeline.keeping import keep, tell
 from farina.pipeline.originals import check_can_copy, copy_table
-from farina.pipeline.preview import preview
+from farina.pipeline.preview import Proposal, preview
 from farina.pipeline.project import Project, safe_name
 from farina.pipeline.sealing import is_unedited
 from farina.pipeline.study_text import study_text
@@ -48,6 +48,8 @@ class _Question:
             return True
         mine = self.study
         if (mine.table, mine.sheet, mine.range) != (other.table, other.sheet, other.range):
+            return False
+        if mine.fit_model != other.fit_model:
             return False
         if self.names_inputs and not _are_same(mine.inputs, other.inputs):
             return False
@@ -96,14 +98,26 @@ def _store(project: Project, table: Path, copy: Path, file: Path, content: bytes
         project.write(file, content)
 
 
-def start_study(project: Project, table: Path, name: str | None, options: dict[str, Any], force: bool) -> NewStudy:
-    """Nothing is written unless the table passes validation."""
+def write_study(project: Project, table: Path, proposal: Proposal, *, name: str | None, force: bool) -> NewStudy:
+    """Copy the table into the project, and write the study beside the others."""
     suffix = safe_name("x" + table.suffix)[1:]
     copy = f"data/raw/{safe_name(table.stem)}{suffix}"
-    found = preview(table, options)
-    question = _Question(found.study.model_copy(update={"table": copy}), names_inputs="inputs" in options)
+    question = _Question(proposal.study.model_copy(update={"table": copy}), proposal.names_inputs)
     file = _place(project, question, table.stem, name, force)
-    left_out = {column: why_left_out(reason) for column, reason in found.roles.left_out.items()}
-    content = study_text(file.stem, {"table": copy} | found.settings, left_out, experiment_notes(found.experiment))
+    content = study_text(file.stem, {"table": copy} | proposal.settings, proposal.left_out, proposal.findings)
     _store(project, table, project.root / copy, file, content, force)
-    return NewStudy(file, [*found.notes, f"The settings are in {file}."])
+    return NewStudy(file, [*proposal.notes, f"The settings are in {file}."])
+
+
+def start_study(project: Project, table: Path, name: str | None, options: dict[str, Any], force: bool) -> NewStudy:
+    """For `farina run TABLE`. Nothing is written unless the table passes validation."""
+    found = preview(table, options)
+    proposal = Proposal(
+        settings=found.settings,
+        study=found.study,
+        left_out={column: why_left_out(reason) for column, reason in found.roles.left_out.items()},
+        findings=experiment_notes(found.experiment),
+        notes=found.notes,
+        names_inputs="inputs" in options,
+    )
+    return write_study(project, table, proposal, name=name, force=force)

@@ -21,6 +21,22 @@ from farina.tables.reading import Sheet, read_sheet
 from farina.tables.validation import validate
 
 
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A study that a command has checked against its table, and is about to write."""
+
+    settings: dict[str, Any]
+    study: Study
+    left_out: dict[str, str]
+    """Why columns are no inputs."""
+    findings: list[str]
+    """For the head of the study file."""
+    notes: list[str]
+    """For the console."""
+    names_inputs: bool = True
+    """Whether the user chose the inputs, so that others would be another question."""
+
+
 @dataclass(frozen=True)
 class Preview:
     settings: dict[str, Any]
@@ -65,14 +81,18 @@ def _with_roles(options: dict[str, Any], roles: Roles) -> dict[str, Any]:
     return settings
 
 
+def study_of(sheet: Sheet, settings: dict[str, Any]) -> Study:
+    try:
+        return Study(table=sheet.source, **settings)
+    except ValidationError as error:
+        raise explain(error, Study, "The options") from None
+
+
 def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
     """Every finding and every check that needs no training. `options` are settings of a study, with its outputs."""
     roles = _roles(sheet, options)
     settings = _with_roles(options, roles)
-    try:
-        study = Study(table=sheet.source, **settings)
-    except ValidationError as error:
-        raise explain(error, Study, "The options") from None
+    study = study_of(sheet, settings)
     experiment = experiment_of(validate(study, sheet)[""], study)
     split_rows(experiment, study.split, seed=study.seed)
     resolve_goals(experiment, study)
@@ -89,7 +109,10 @@ def findings_in(sheet: Sheet, options: dict[str, Any]) -> list[str]:
         return [f"'farina run' would stop here. {refusal}"]
 
 
+def read_with(table: Path, options: dict[str, Any]) -> Sheet:
+    return read_sheet(table, Reading(**{key: value for key, value in options.items() if key in Reading.model_fields}))
+
+
 def preview(table: Path, options: dict[str, Any]) -> Preview:
     """`preview_sheet`, of a file."""
-    reading = Reading(**{key: value for key, value in options.items() if key in Reading.model_fields})
-    return preview_sheet(read_sheet(table, reading), options)
+    return preview_sheet(read_with(table, options), options)

@@ -39,11 +39,16 @@ class Stage:
     publishes: tuple[str, ...] = ()
     """Patterns of the files that it writes for people, in the folder of the study or of each part."""
     layer: Layer = Layer.MODELLING
+    needs_model: bool = True
+    """Whether a study with `fit_model: false` goes without it."""
     applies: Callable[[Study], bool] = _always
     shards: Callable[[Study, int], int] | None = None
     """Into how many jobs it is cut, by the study and the bytes of its table."""
     is_reported: bool = True
     """Whether the report's sections can ask for its result."""
+
+    def is_part_of(self, study: Study) -> bool:
+        return (study.fit_model or not self.needs_model) and self.applies(study)
 
     def may_publish(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.publishes)

@@ -54,9 +54,11 @@ _COMPUTING = (
             *Reading.model_fields,
             *("table", "inputs", "outputs", "categories", "columns", "derived", "group", "missing_inputs"),
             *("interpolate", "repeat", "used_columns", "labelling_columns", "order_column", "exclude_rows"),
+            "fit_model",
         ),
         sources=("table",),
         gives=PROBLEM,
+        needs_model=False,
         is_reported=False,
     ),
     Stage(
@@ -66,6 +68,7 @@ _COMPUTING = (
         takes=(PROBLEM,),
         gives=EXPERIMENT,
         publishes=_tables("odd_rows"),
+        needs_model=False,
     ),
     Stage(
         name="resolve_goals",
@@ -80,11 +83,14 @@ _COMPUTING = (
     Stage(
         name="describe_table",
         label="describing the table",
-        settings=("trends", "comparisons"),
+        settings=("trends", "comparisons", "group", "surface_block", "fit_model"),
         takes=(EXPERIMENT,),
         gives=DESCRIPTION,
-        publishes=_tables("summary", "correlations", "trends", "anova", "group_means"),
+        publishes=_tables(
+            "summary", "correlations", "trends", "anova*", "group_means*", "means_within*", "residual_checks"
+        ),
         layer=Layer.ANALYSIS,
+        needs_model=False,
     ),
     Stage(
         name="split_rows",
@@ -183,5 +189,6 @@ WRITE_REPORT = Stage(
     takes=tuple(stage.gives for stage in _COMPUTING if stage.gives and stage.is_reported),
     publishes=("report.html", "summary.txt", "provenance.json", "figures/*", "export/tables.docx"),
     layer=Layer.RENDERING,
+    needs_model=False,
 )
 STAGES = {stage.name: stage for stage in (*_COMPUTING, WRITE_REPORT)}

@@ -25,6 +25,11 @@ _HINTS = {
         "sweep:                    # your own topologies instead of the default search\n  topologies: [[4], [3, 5]]"
     ),
 }
+_HINTS_WITHOUT_MODEL = {
+    "group": "group: batch              # rows of one batch are subsamples, and no replicates",
+    "exclude_rows": _HINTS["exclude_rows"],
+    "columns": "columns:\n  yield: {unit: t/ha}",
+}
 _PLAIN_WORD = re.compile(r"[^\W\d][\w./-]*")
 _YAML_KEYWORDS = ("null", "no", "yes", "on", "off", "true", "false")
 _UNPRINTABLE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -65,5 +70,6 @@ def study_text(name: str, settings: dict[str, Any], skipped: dict[str, str], fin
         if key == "inputs":
             lines += [f"  # - {_yaml(column)}  # left out: {_yaml(reason)}" for column, reason in skipped.items()]
     lines += ["", "# More settings, to adapt and uncomment; docs/study-file.md lists them all."]
-    lines += [f"# {line}" for key, hint in _HINTS.items() if key not in settings for line in hint.splitlines()]
+    hints = _HINTS if settings.get("fit_model", True) else _HINTS_WITHOUT_MODEL
+    lines += [f"# {line}" for key, hint in hints.items() if key not in settings for line in hint.splitlines()]
     return sealed("\n".join([*lines, "", ""])).encode()

@@ -92,7 +92,7 @@ def dvc_pipeline(project: Project) -> str:
     if any(jobs.is_simulated_here for jobs in studies):
         stages["simulate"] = _simulation_stage(is_checkout)
     stages["study"] = _study_stages(studies, is_checkout)
-    plots = [_parity_plot(jobs.name) for jobs in studies if not jobs.study.repeat]
+    plots = [_parity_plot(jobs.name) for jobs in studies if jobs.study.fit_model and not jobs.study.repeat]
     pipeline = {"stages": stages, "plots": plots}
     return sealed(GENERATED + yaml.safe_dump(pipeline, sort_keys=False, allow_unicode=True, width=120))
 

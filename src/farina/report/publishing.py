@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from farina.report import findings, without_model
 from farina.report.document import Block, Blocks, Document, Figure, Section
 from farina.report.figures.pictures import Picture, take_pictures
 from farina.report.pages import render
@@ -34,6 +35,18 @@ _CHAPTERS = [
     _Chapter("Methods", reuse.methods, has_text_for_paper=True),
     _Chapter("Provenance", reuse.provenance, needs_model=False),
 ]
+_CHAPTERS_WITHOUT_MODEL = [
+    _Chapter("Summary", without_model.summary),
+    _Chapter("Statistics", statistics.statistics),
+    _Chapter("Data", data.data),
+    _Chapter("Methods", without_model.methods, has_text_for_paper=True),
+    _Chapter("Provenance", reuse.provenance),
+]
+
+
+def summary_text(whole: PartResults, parts: dict[str, PartResults]) -> str:
+    """The content of summary.txt."""
+    return findings.summary_text(whole, parts) if whole.study.fit_model else without_model.summary_text(whole)
 
 
 def build_document(results: PartResults, parts: dict[str, PartResults]) -> Document:
@@ -41,7 +54,7 @@ def build_document(results: PartResults, parts: dict[str, PartResults]) -> Docum
     sections = []
     if parts:
         sections.append(Section("Summary", list(summary.comparison_of_parts(parts))))
-    for chapter in _CHAPTERS:
+    for chapter in _CHAPTERS if results.study.fit_model else _CHAPTERS_WITHOUT_MODEL:
         if parts and chapter.needs_model:
             continue
         if blocks := list(chapter.blocks(results)):

@@ -35,6 +35,7 @@ class Problem(Result):
     encoding: Encoding
     outputs: list[Column]
     group: str | None = None
+    """The column whose groups are held out whole."""
     integers: list[str] = []
     """The inputs that the study declares to be whole numbers."""
     interpolation: Interpolation | None = None

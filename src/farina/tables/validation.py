@@ -81,7 +81,7 @@ def _check_outputs_vary(problem: Problem) -> None:
     for output in problem.outputs:
         values = problem.table[output.name]
         if np.nanmin(values) == np.nanmax(values):
-            raise FarinaError(f"'{output.name}' is the same in every row, so there is nothing to predict.")
+            raise FarinaError(f"'{output.name}' is the same in every row, so there is nothing to predict or compare.")
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,8 @@ class _Validator:
             raise FarinaError(
                 f"{listing(leaked)} cannot be both an output and an input, or part of an input's formula."
             )
-        table, counts = _usable_rows(table, inputs, outputs, self.study.missing_inputs == "drop")
+        fits_model = self.study.fit_model
+        table, counts = _usable_rows(table, inputs, outputs, self.study.missing_inputs == "drop" or not fits_model)
         excluded = len(set(self.study.exclude_rows))
         if not len(table.rows):
             raise FarinaError(f"too few rows: none has both inputs and a measured {listing(outputs)}.")
@@ -107,14 +108,15 @@ class _Validator:
             table=table,
             encoding=self._encoding(table, inputs),
             outputs=[table.column(output) for output in outputs],
-            group=self.study.group,
+            group=self.study.group if fits_model else None,
             interpolation=self.study.interpolate,
             integers=[name for name in self.known.with_sources(inputs) if self.known.rules(name).type == "integer"],
             counts=counts.model_copy(update={"excluded": excluded}),
             reading_notes=self.reading_notes,
         )
         _check_columns(table, problem.encoding.inputs + problem.outputs)
-        check_enough_rows(problem.samples)
+        if fits_model:
+            check_enough_rows(problem.samples)
         _check_outputs_vary(problem)
         return problem
 

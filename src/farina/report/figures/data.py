@@ -3,11 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from farina.analysis.comparisons import GroupComparison
 from farina.analysis.statistics import Correlation
 from farina.analysis.trends import FittedTrend
 from farina.records import Floats, Indices
-from farina.report.figures.canvas import COLORS, MARKERS, heat_map, legend_below, panels, telling_parts, wrapped
+from farina.report.figures.canvas import COLORS, MARKERS, heat_map, legend_below, panels, wrapped
 from farina.tables.samples import Table
 
 MAX_INPUTS = 25
@@ -51,21 +50,4 @@ def trend(table: Table, fitted: FittedTrend) -> Figure:
         panel.set(xlabel=wrapped(fitted.x.label), ylabel=wrapped(column.label))
     if fitted.by:
         legend_below(figure, list(handles.values()), list(handles), fitted.by.label)
-    return figure
-
-
-def group_means(comparisons: list[GroupComparison]) -> Figure:
-    levels = max(len(found.means) for found in comparisons)
-    figure, axes = panels(len(comparisons), height=0.8 + 0.16 * levels)
-    for panel, found in zip(axes, comparisons, strict=False):
-        groups = found.means
-        places = range(len(groups))
-        panel.errorbar([g.mean for g in groups], places, xerr=[g.se for g in groups], fmt="o", elinewidth=0.8)
-        for k, group in enumerate(groups):
-            panel.annotate(
-                group.letters[:8], (group.mean + group.se, k), (4, 0), textcoords="offset points", va="center"
-            )
-        panel.set_yticks(places, telling_parts([group.level for group in groups], 16))
-        panel.margins(x=0.2)
-        panel.set(xlabel=wrapped(found.column.label, 24), ylim=(len(groups) - 0.5, -0.5))
     return figure
