@@ -37,7 +37,7 @@ def data(results: PartResults) -> Blocks:
     yield Text(f"{len(results.problem.table.rows):,} {rows} of {study.table}.")
     formulas = [f"{name} = {formula}" for name, formula in study.derived.items()]
     yield Points(table_notes(results.problem)[:MOST_NOTES] + formulas)
-    if found := experiment_notes(results.experiment):
+    if study.fit_model and (found := experiment_notes(results.experiment)):
         yield Text("How the rows came about", "heading")
         yield Points(found)
     if results.experiment.odd_cells:
