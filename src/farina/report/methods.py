@@ -10,6 +10,7 @@ from farina.report.advice import optimum_of
 from farina.report.experiment_notes import question, unit_name
 from farina.report.numbers import joined
 from farina.report.results import PartResults
+from farina.report.trial_methods import comparison_methods
 from farina.report.verdicts import model_name
 from farina.search.history import BlendHistory, Contender, SweepHistory, topology
 from farina.study import Evolution, Study, Sweep, Training
@@ -179,4 +180,6 @@ def _uses(results: PartResults) -> Iterator[str]:
 
 
 def methods_paragraph(results: PartResults) -> str:
-    return " ".join([*_data(results), *_search(results), *_judging(results), *_uses(results)])
+    return " ".join(
+        [*_data(results), *_search(results), *_judging(results), *_uses(results), *comparison_methods(results)]
+    )
