@@ -11,12 +11,13 @@ from farina.tables.samples import Column
 
 Responses = list[tuple[Column, MeanSet]]
 MOST_LETTERS = 8
-_UPRIGHT_LETTERS_ABOVE = 12  # bars in a narrow panel
+_MOST_BARS_IN_NARROW_PANEL = 9
+_LETTER_POINTS = 6.5
 _CHARACTERS_ACROSS = 34  # of a narrow panel
 
 
 def _panels(responses: Responses, bars: int) -> tuple[Figure, list[Any]]:
-    return panels(len(responses), per_row=3 if bars <= _UPRIGHT_LETTERS_ABOVE else 2)
+    return panels(len(responses), per_row=3 if bars <= _MOST_BARS_IN_NARROW_PANEL else 2)
 
 
 def _name_levels(panel: Any, levels: list[str], title: str, response: Column) -> None:
@@ -33,7 +34,7 @@ def _lettered_bars(panel: Any, places: list[float], means: list[GroupMean], widt
     bars = panel.bar(places, heights, width, yerr=errors, color=color, error_kw={"elinewidth": 0.7, "capsize": 1.5})
     is_narrow = width * _CHARACTERS_ACROSS < max(len(mean.letters) for mean in means) * np.ptp(panel.get_xlim())
     letters = [mean.letters[:MOST_LETTERS] for mean in means]
-    panel.bar_label(bars, letters, padding=1.5, rotation=90 if is_narrow else 0)
+    panel.bar_label(bars, letters, padding=1.5, fontsize=_LETTER_POINTS, rotation=90 if is_narrow else 0)
     panel.margins(y=0.15)
     return bars
 
@@ -84,11 +85,11 @@ def clustered_bars(responses: Responses) -> Figure:
 
 def interaction(responses: Responses) -> Figure:
     """A line for each level of `within`, along the levels of `by`."""
-    levels = _levels(responses)
     lines = _distinct([mean.within_level for _, means in responses for mean in means.means])
-    figure, axes = _panels(responses, len(levels))
+    figure, axes = _panels(responses, len(_levels(responses)))
     handles = {}
     for panel, (response, means) in zip(axes, responses, strict=False):
+        levels = _levels([(response, means)])
         _name_levels(panel, levels, _label(means.by), response)
         for k, line in enumerate(lines):
             points = np.full((len(levels), 2), np.nan)
