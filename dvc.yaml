@@ -73,3 +73,4 @@ plots:
     template: scatter
     x: measured
     y: predicted
+# unedited: 5fdc813eef1a

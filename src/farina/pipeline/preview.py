@@ -13,13 +13,30 @@ from farina.experiment.role_findings import Roles
 from farina.experiment.roles import choose_roles
 from farina.experiment.splitting import split_rows
 from farina.experiment.structure import Experiment, experiment_of
+from farina.experiment.units import UnitKind
 from farina.report.experiment_notes import experiment_notes
 from farina.report.role_notes import role_notes
 from farina.report.table_notes import row_notes
-from farina.study import Reading, Study
+from farina.study import Reading, Study, Surface
 from farina.study_file import explain
 from farina.tables.reading import Sheet, read_sheet
 from farina.tables.validation import validate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A study that a command has checked against its table, and is about to write."""
+
+    settings: dict[str, Any]
+    study: Study
+    left_out: dict[str, str]
+    """Why columns are no inputs."""
+    findings: list[str]
+    """For the head of the study file."""
+    notes: list[str]
+    """For the console."""
+    names_inputs: bool = True
+    """Whether the user chose the inputs, so that others would be another question."""
 
 
 @dataclass(frozen=True)
@@ -66,17 +83,31 @@ def _with_roles(options: dict[str, Any], roles: Roles) -> dict[str, Any]:
     return settings
 
 
+def study_of(sheet: Sheet, settings: dict[str, Any]) -> Study:
+    try:
+        return Study(table=sheet.source, **settings)
+    except ValidationError as error:
+        raise explain(error, Study, "The options") from None
+
+
+def _is_designed(experiment: Experiment) -> bool:
+    """With several numeric factors, as the experiments are whose papers print a response surface."""
+    factors = [column for column in experiment.problem.encoding.inputs if not column.levels]
+    has_runs = experiment.units.kind is UnitKind.SETTINGS
+    return experiment.confounding is not None and has_runs and len(factors) > 1
+
+
 def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
     """Every finding and every check that needs no training. `options` are settings of a study, with its outputs."""
     roles = _roles(sheet, options)
     settings = _with_roles(options, roles)
-    try:
-        study = Study(table=sheet.source, **settings)
-    except ValidationError as error:
-        raise explain(error, Study, "The options") from None
+    study = study_of(sheet, settings)
     experiment = experiment_of(validate(study, sheet)[""], study)
     split_rows(experiment, study.split, seed=study.seed)
     resolve_goals(experiment, study, read_confirmations(study, experiment.problem))
+    if not study.has_surfaces and _is_designed(experiment):
+        settings["response_surface"] = {}
+        study = study.model_copy(update={"response_surface": Surface()})
     return Preview(settings, study, roles, experiment)
 
 
@@ -90,7 +121,10 @@ def findings_in(sheet: Sheet, options: dict[str, Any]) -> list[str]:
         return [f"'farina run' would stop here. {refusal}"]
 
 
+def read_with(table: Path, options: dict[str, Any]) -> Sheet:
+    return read_sheet(table, Reading(**{key: value for key, value in options.items() if key in Reading.model_fields}))
+
+
 def preview(table: Path, options: dict[str, Any]) -> Preview:
     """`preview_sheet`, of a file."""
-    reading = Reading(**{key: value for key, value in options.items() if key in Reading.model_fields})
-    return preview_sheet(read_sheet(table, reading), options)
+    return preview_sheet(read_with(table, options), options)

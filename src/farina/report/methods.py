@@ -12,6 +12,7 @@ from farina.report.numbers import joined
 from farina.report.process_methods import process_methods
 from farina.report.results import PartResults
 from farina.report.surface_notes import surface_methods
+from farina.report.trial_methods import comparison_methods
 from farina.report.verdicts import model_name
 from farina.search.history import BlendHistory, Contender, PerOutputHistory, SweepHistory, topology
 from farina.search.normalization import Normalization
@@ -105,6 +106,7 @@ def _statistics(results: PartResults) -> Iterator[str]:
         yield "Correlations are Pearson's."
     if description.trends:
         yield "Trends are least-squares polynomials over all rows."
+    yield from comparison_methods(results)
 
 
 def _blend(history: BlendHistory) -> Iterator[str]:
