@@ -53,6 +53,18 @@ def test_curves_are_found_in_any_language_and_order(generator, names, order):
     assert (units.kind, units.column, units.count) == ("series", names[2], 12)
 
 
+def test_curves_are_found_where_each_was_weighed_at_its_own_times(generator):
+    table = lab.opaque_curves(generator).table
+    table["V3"] += generator.uniform(0, 3, len(table)).round(1)
+    assert found_in(table, "V4").experiment.units.count == 12
+
+
+def test_replicates_that_scatter_by_a_tenth_are_found_in_any_order(generator):
+    x = np.repeat(generator.normal(10, 1, (15, 5)), 3, axis=0) + generator.normal(0, 0.1, (45, 5))
+    table = pd.DataFrame(x.round(3), columns=list("abcde")).assign(y=np.repeat(generator.normal(50, 5, 15), 3))
+    assert found_in(table.sample(frac=1, random_state=0)).experiment.units.count == 15
+
+
 def test_the_measured_examples_are_curves():
     bread = found_in(pd.read_csv(RAW / "flatbread.csv"), "conductivity").experiment.units
     assert (bread.column, bread.count) == ("time", 9)

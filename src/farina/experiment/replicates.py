@@ -16,6 +16,7 @@ WIDE_SPAN = 30  # greatest over least value, from which an input is compared on 
 # Among independent rows, the next neighbor is R times as far with a chance of at most 1/R. Each pair is such a
 # ratio, and the share of the rows that must show it.
 _EVIDENCE = ((3, 0.8), (5, 0.5), (20, 0.15))
+_EVIDENCE_IN_SPACE = (2.1, 0.8)  # in d dimensions that chance is 1/R to the d
 LONGEST_RUN = 6
 RUN_RATIO = 2.5  # of the steps between runs of replicates to those within them
 
@@ -42,13 +43,20 @@ def _points(x: Floats, numeric: Mask) -> Floats:
     return points
 
 
+def _dimensions(points: Floats) -> int:
+    """In how many directions the rows spread widely."""
+    spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    return int(np.count_nonzero(spreads > 0.3 * spreads[0]))
+
+
 def _twin_distance(tree: Any, points: Floats) -> float | None:
     """The distance within which rows are replicates; None if the rows lie like independent ones."""
     probes = points[:: len(points) // PROBED_ROWS + 1]
     neighbors = min(MOST_REPLICATES, len(points) // LEAST_SAMPLES)
     distances = np.maximum(tree.query(probes, neighbors + 1)[0][:, 1:], 1e-12)
     ratios = distances[:, 1:] / distances[:, :-1]
-    for ratio, share in _EVIDENCE:
+    evidence = (*_EVIDENCE, _EVIDENCE_IN_SPACE) if _dimensions(probes) >= 3 else _EVIDENCE
+    for ratio, share in evidence:
         jumps = ratios > ratio
         has_twins = jumps.any(axis=1)
         if has_twins.mean() >= share and has_twins.sum() >= 2 * LEAST_SAMPLES:

@@ -109,7 +109,8 @@ def _has_the_shape(samples: Samples, series: Series, is_named: bool) -> bool:
     if is_named:
         return series.points >= SURELY_A_CURVE or series.points > max(levels, LEAST_POINTS - 1)
     times = samples.given[:, series.time]
-    is_like_doses = np.nanmax(times) > WIDEST_TIME_SPAN * times[times > 0].min(initial=np.inf)
+    spans_decades = np.nanmax(times) > WIDEST_TIME_SPAN * times[times > 0].min(initial=np.inf)
+    is_like_doses = spans_decades and np.nanmedian(times) < 0.1 * np.nanmax(times)
     return series.points >= max(LEAST_UNNAMED_POINTS, 2 * levels) and not is_like_doses
 
 
@@ -201,6 +202,7 @@ def find_series(samples: Samples) -> Series | None:
         is_plainly_one = is_named and _is_plainly_timed(samples, series)
         # A measured input differs in every row, so any table would seem to run along it.
         recurs = _count(samples.given[:, k]) <= len(samples.given) / 2
-        if is_plainly_one or ((is_named or recurs) and _outputs_show_curves(samples, series)):
+        is_logged = series.is_in_order and bool(series.conditions)
+        if is_plainly_one or ((is_named or recurs or is_logged) and _outputs_show_curves(samples, series)):
             found.append((is_named, series.points, series))
     return max(found, key=lambda entry: entry[:2])[2] if found else None
