@@ -233,6 +233,17 @@ def test_the_error_of_crossed_lots_is_that_of_a_new_lot(run):
     assert 1 / 1.5 < np.median(ratios) < 1.5
 
 
+@pytest.mark.parametrize("treatments", [2, 3])
+def test_a_few_treatments_in_many_batches_are_modelled_and_compared(run, generator, treatments):
+    batches = lab.repeated(lab.factorial(treatment=["none", "salt", "heat"][:treatments]), 3)
+    pieces = lab.repeated(batches.assign(batch=batches.index, y=generator.normal(20, 2, len(batches))), 5)
+    pieces["y"] += generator.normal(0, 0.2, len(pieces))
+    asked = {"outputs": ["y"], "inputs": ["treatment"], "group": "batch"}
+    found = run(pieces, asked, comparisons=[{"by": "treatment", "columns": ["y"]}])
+    assert "for a new batch" in found.summary
+    assert list(found.tables["anova"].df[:2]) == [treatments - 1, 2 * treatments]
+
+
 def test_three_groups_run_and_are_said_to_show_little(run, generator):
     storage = lab.three_groups(generator)
     found = run(storage.table, storage.options)

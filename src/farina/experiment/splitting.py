@@ -176,7 +176,7 @@ def _check_sizes(settings: Splitting, total: int) -> None:
 
 def _check_enough_on_each_side(experiment: Experiment, splits: Splits) -> None:
     samples = experiment.sound_samples
-    settings = identical_rows(experiment.samples.given)
+    settings = identical_rows(np.column_stack([experiment.samples.given, experiment.samples.groups]))
     for k, output in enumerate(samples.outputs):
         for split in splits.outer:
             distinct = len(np.unique(settings[samples.with_output(k, split.train)]))

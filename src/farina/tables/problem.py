@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from farina.errors import FarinaError
-from farina.records import Record
+from farina.records import Floats, Record
 from farina.study import Interpolation
 from farina.tables.grouping import identical_rows
 from farina.tables.samples import Column, Encoding, Interpolator, Samples, Table
@@ -73,10 +73,12 @@ class Problem(Result):
         return Interpolator(series, self.encoding.given.index(time), settings.step)
 
 
-def check_enough_rows(samples: Samples) -> None:
+def check_enough_rows(samples: Samples, batches: Floats | None = None) -> None:
+    """One setting in two `batches` counts as two."""
+    runs = samples.groups if batches is None else identical_rows(np.column_stack([samples.groups, batches]))
     for k, output in enumerate(samples.outputs):
         rows = samples.with_output(k, samples.all_rows)
-        settings = np.count_nonzero(np.bincount(samples.groups[rows]))
+        settings = np.count_nonzero(np.bincount(runs[rows]))
         if len(rows) < MIN_ROWS or settings < MIN_SETTINGS:
             raise FarinaError(
                 f"too few rows. '{output.name}' is measured in {len(rows)} samples, at {settings} distinct"

@@ -116,7 +116,7 @@ class _Validator:
         )
         _check_columns(table, problem.encoding.inputs + problem.outputs)
         if fits_model:
-            check_enough_rows(problem.samples)
+            check_enough_rows(problem.samples, table[problem.group] if problem.group else None)
         _check_outputs_vary(problem)
         return problem
 
