@@ -52,6 +52,8 @@ class Folded:
     kind: ClassVar = "folded"
     title: str
     blocks: list["Block"]
+    is_for_paper: bool = False
+    """Whether it goes into tables.docx, and not into the supplement."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ class Section:
     blocks: list[Block]
     has_text_for_paper: bool = False
     """Whether its prose goes into the Word file, besides its tables and figures."""
+    is_supplementary: bool = False
+    """Whether all of it goes into supplement.docx."""
 
     @property
     def anchor(self) -> str:
