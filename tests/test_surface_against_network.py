@@ -12,6 +12,7 @@ import yaml
 from docx import Document
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from office import assert_word_files_hold_the_report
 from support import SHARED, analysis_of, composite_design, execute, frames, needs_shared, refused, stale_stages
 
 import farina
@@ -345,9 +346,9 @@ def test_a_sweep_for_each_output_with_confirmation_runs_on_a_sheet(tmp_path):
     figures = {path.stem for path in results.folder.glob("figures/*.png")}
     assert {"error_by_epoch", "parity_by_set", "surface_against_network", "sweep_1", "sweep_2"} < figures
     word = Document(results.folder / "export/tables.docx")
-    assert (
-        sum("Response surface, held out" in [cell.text for cell in table.rows[0].cells] for table in word.tables) == 2
-    )
+    tables = Document(results.folder / "export/supplement.docx").tables
+    assert sum("Response surface, held out" in [cell.text for cell in table.rows[0].cells] for table in tables) == 2
+    assert_word_files_hold_the_report(results.folder)
     assert "Each output had a search and a network of its own." in " ".join(line.text for line in word.paragraphs)
 
 

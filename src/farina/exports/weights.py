@@ -29,6 +29,8 @@ class Layer:
         Such as 'input scaling' or 'layer 2'.
     function
         What the step computes from its values.
+    formula
+        The same for a printed equation, with {} for what enters the step.
     sources
         What a unit's values are: its bias and the weight of each unit before it, or the parts of a scaling.
     units
@@ -37,6 +39,7 @@ class Layer:
 
     name: str
     function: str
+    formula: str
     sources: list[str] = field(default_factory=list)
     units: list[Unit] = field(default_factory=list)
 
@@ -98,33 +101,39 @@ def _layers(steps: Chain, features: list[str], responses: list[str]) -> list[Lay
                 units = responses
             else:
                 units = [f"unit {number}.{k + 1}" for k in range(len(step.bias))]
-            layers.append(_neurons(step, f"layer {number}", names, units))
+            layers.append(_neurons(step, number, names, units))
             names = units
         elif isinstance(step, Unscale):
             if names:
                 layers.append(_unscaling(step, "output scaling" if follows_neurons else "rescaling", names))
         else:
-            layers.append(Layer(step.step, "as in equations.txt"))
+            layers.append(Layer(step.step, "as in equations.txt", step.step + "({})"))
         follows_neurons = isinstance(step, Dense)
     return layers
 
 
 def _input_scaling(step: Scale, names: list[str]) -> Layer:
     units = _units(names, step.offset, step.divisor)
-    return Layer("input scaling", "(x - offset) / divisor", ["offset", "divisor"], units)
+    return Layer("input scaling", "(x - offset) / divisor", "({} − offset) / divisor", ["offset", "divisor"], units)
 
 
-def _neurons(step: Dense, name: str, sources: list[str], units: list[str]) -> Layer:
+def _neurons(step: Dense, number: int, sources: list[str], units: list[str]) -> Layer:
     bias = "bias"
     while bias in sources:  # an input of that name keeps it
         bias = f"({bias})"
-    return Layer(name, step.function, [bias, *sources], _units(units, step.bias, step.weights))
+    formula = _applied(step.function, f"W{number} {{}} + b{number}")
+    return Layer(f"layer {number}", step.function, formula, [bias, *sources], _units(units, step.bias, step.weights))
 
 
 def _unscaling(step: Unscale, name: str, names: list[str]) -> Layer:
     function = "" if step.function == "linear" else step.function
     units = _units(names, step.factor, step.offset)
-    return Layer(name, f"{function}(x * factor + offset)", ["factor", "offset"], units)
+    formula = _applied(step.function, "{} × factor + offset")
+    return Layer(name, f"{function}(x * factor + offset)", formula, ["factor", "offset"], units)
+
+
+def _applied(function: str, argument: str) -> str:
+    return argument if function == "linear" else f"{function}({argument})"
 
 
 def _units(names: list[str], *columns: Floats) -> list[Unit]:

@@ -12,9 +12,10 @@ from farina.report.document import Blocks, Calculator, Figure, Folded, InputFiel
 from farina.report.figures.network import diagram
 from farina.report.methods import methods_paragraph
 from farina.report.results import PartResults
-from farina.report.sections.weights import weight_tables
+from farina.report.sections.weights import layer_equations, weight_tables
 
 MAX_SCRIPT = 2_500_000  # characters
+MOST_PAPER_EQUATIONS = 2500  # characters; longer ones go into the supplement
 
 
 def calculator(results: PartResults) -> Blocks:
@@ -35,8 +36,8 @@ def calculator(results: PartResults) -> Blocks:
 def equations(results: PartResults) -> Blocks:
     network = results.selection.network
     text = (
-        "The equations include the encoding and both scalings, at full precision; export/ holds them as"
-        " equations.txt and weights.csv. The selected model itself is there as model.xlsx, model.py and model.m."
+        "In export/, equations.txt and weights.csv hold the network at full precision, with its encoding and both"
+        " scalings. The selected model itself is there as model.xlsx, model.py and model.m."
     )
     if results.selection.is_blend:
         text = (
@@ -44,6 +45,7 @@ def equations(results: PartResults) -> Blocks:
             f" under Models. {text}"
         )
     yield Text(text)
+    yield from layer_equations(network)
     output, steps = next(iter(network.chains().items()))
     subject = f"The network of {output}" if output else "The network"
     yield Figure(
@@ -51,9 +53,13 @@ def equations(results: PartResults) -> Blocks:
         f"{subject}. Blue weights are positive, orange ones negative, and thicker is larger.",
         partial(diagram, steps, network.encoding.feature_names, response_names(network, output)),
     )
-    if tables := weight_tables(network):
-        yield Folded("Equations", [Text(written_out(trace(network, predictions_only=True)), "code")])
-        yield Folded("Weights and scalings, to six digits", tables)
+    tables = weight_tables(network)
+    if not tables:
+        yield Text("The network has too many weights to print; equations.txt and weights.csv hold them all.")
+        return
+    in_full = written_out(trace(network, predictions_only=True))
+    yield Folded("Equations", [Text(in_full, "code")], is_for_paper=len(in_full) <= MOST_PAPER_EQUATIONS)
+    yield Folded("Weights and scalings, to six digits", tables)
 
 
 def methods(results: PartResults) -> Blocks:

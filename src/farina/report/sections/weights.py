@@ -1,4 +1,6 @@
-"""A single network's weights as printed tables."""
+"""A single network's weights as printed tables, and the equations that they go into."""
+
+from itertools import groupby
 
 from farina.exports.weights import Layer, NetworkWeights, network_weights
 from farina.models.model import Model
@@ -8,6 +10,24 @@ from farina.report.numbers import number
 MAX_PRINTED_WEIGHTS = 2500
 MAX_PRINTED_UNITS = 150  # in one table
 DIGITS = 6
+
+
+def layer_equations(network: Model) -> list[Block]:
+    """Each network in a line, layer by layer, as a paper gives it."""
+    lines = [f"Network of {chain.name}: {_in_one_line(chain)}" for chain in network_weights(network)]
+    key = (
+        "x holds the inputs, with a category as a column of 0 or 1 for each level, and y the outputs. W1 and b1 are the"
+        " weights and biases of layer 1, and so on."
+    )
+    return [Text("\n".join(lines), "code"), Text(key)]
+
+
+def _in_one_line(chain: NetworkWeights) -> str:
+    """One equation serves a run of like steps without weights."""
+    formulas = [layer.formula for layer, _ in groupby(chain.layers)]
+    names = ["x", *(f"h{k}" for k in range(len(formulas) - 1)), "y"]
+    steps = [f"{names[k + 1]} = {formula.format(names[k])}" for k, formula in enumerate(formulas)]
+    return ";  ".join(step.replace(" ", "\N{NO-BREAK SPACE}") for step in steps)
 
 
 def weight_tables(network: Model) -> list[Block]:
