@@ -20,7 +20,7 @@ rule export_model:
 
 
 rule write_report:
-    """Also publishes figures/, export/tables.docx and provenance.json."""
+    """Also publishes figures/, export/tables.docx, export/supplement.docx and provenance.json."""
     input:
         results=inputs_of("write_report"),
     output:

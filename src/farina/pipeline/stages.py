@@ -211,7 +211,14 @@ WRITE_REPORT = Stage(
     settings=(*Study.model_fields, "is_simulated", "has_genetic_search"),
     sources=("table", "confirmation_file", "network"),
     takes=tuple(stage.gives for stage in _COMPUTING if stage.gives and stage.is_reported),
-    publishes=("report.html", "summary.txt", "provenance.json", "figures/*", "export/tables.docx"),
+    publishes=(
+        "report.html",
+        "summary.txt",
+        "provenance.json",
+        "figures/*",
+        "export/tables.docx",
+        "export/supplement.docx",
+    ),
     layer=Layer.RENDERING,
     needs_model=False,
 )

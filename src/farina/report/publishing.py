@@ -20,7 +20,7 @@ from farina.report.sections import (
     summary,
     surface,
 )
-from farina.report.word import word_file
+from farina.report.word import word_files
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class _Chapter:
     blocks: Callable[[PartResults], Blocks]
     needs_model: bool = True
     has_text_for_paper: bool = False
+    is_supplementary: bool = False
 
 
 _CHAPTERS = [
@@ -45,14 +46,14 @@ _CHAPTERS = [
     _Chapter("Calculator", reuse.calculator),
     _Chapter("Equations", reuse.equations),
     _Chapter("Methods", reuse.methods, has_text_for_paper=True),
-    _Chapter("Provenance", reuse.provenance, needs_model=False),
+    _Chapter("Provenance", reuse.provenance, needs_model=False, is_supplementary=True),
 ]
 _CHAPTERS_WITHOUT_MODEL = [
     _Chapter("Summary", without_model.summary),
     _Chapter("Statistics", statistics.statistics),
     _Chapter("Data", data.data),
     _Chapter("Methods", without_model.methods, has_text_for_paper=True),
-    _Chapter("Provenance", reuse.provenance),
+    _Chapter("Provenance", reuse.provenance, is_supplementary=True),
 ]
 
 
@@ -70,7 +71,7 @@ def build_document(results: PartResults, parts: dict[str, PartResults]) -> Docum
         if parts and chapter.needs_model:
             continue
         if blocks := list(chapter.blocks(results)):
-            sections.append(Section(chapter.title, blocks, chapter.has_text_for_paper))
+            sections.append(Section(chapter.title, blocks, chapter.has_text_for_paper, chapter.is_supplementary))
     return Document(results.title, results.study.description, results.study.is_simulated, sections)
 
 
@@ -83,7 +84,7 @@ def report_files(results: PartResults, parts: dict[str, PartResults], threads: i
     page = render(
         "report.html.j2", title=document.title, document=document, labels=document.labels(), pictures=pictures
     )
-    files: dict[str, bytes | str] = {"report.html": page, "export/tables.docx": word_file(document, pictures)}
+    files: dict[str, bytes | str] = {"report.html": page, **word_files(document, pictures)}
     for figure in figures:
         files[f"figures/{figure.name}.svg"] = pictures[figure].svg
         files[f"figures/{figure.name}.png"] = pictures[figure].png
