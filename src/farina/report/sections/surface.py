@@ -173,9 +173,9 @@ def response_surface(results: PartResults) -> Blocks:
     for surface in surfaces:
         by_run = [run_table(surface)] if surface.residual_df else []
         if len(surfaces) > MOST_UNFOLDED_OUTPUTS:
-            yield Folded(f"ANOVA, coefficients and residuals of {surface.output.name}", [*_details(surface), *by_run])
-            continue
-        yield Text(surface.output.label, "heading")
-        yield from _details(surface)
+            yield Folded(f"ANOVA and coefficients of {surface.output.name}", [*_details(surface)], is_for_paper=True)
+        else:
+            yield Text(surface.output.label, "heading")
+            yield from _details(surface)
         if by_run:
             yield Folded(f"Residuals of {surface.output.name}, run by run", by_run)

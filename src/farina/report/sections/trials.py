@@ -286,6 +286,6 @@ def trials(comparisons: list[GroupComparison]) -> Blocks:
         yield from _interactions(alike, numbers)
         details = [*_anova(alike), _checks(alike)]
         if len(alike) > 1:
-            yield Folded(f"Analysis of variance by {by}, and checks of the residuals", details)
+            yield Folded(f"Analysis of variance by {by}, and checks of the residuals", details, is_for_paper=True)
         else:
             yield from details
