@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, strategies
+from office import recalculated
 from python_calamine import CalamineWorkbook
 from support import execute, needs
 
@@ -141,7 +142,7 @@ def test_matlabs_limits(largest):
 def test_excels_limits(largest):
     with zipfile.ZipFile(largest.folder / "model.xlsx") as book:
         sheets = [book.read(name).decode() for name in book.namelist() if name.startswith("xl/worksheets/sheet")]
-    formulas = [formula for sheet in sheets for formula in re.findall(r'<c r="[A-Z]+2"[^>]*><f>(.*?)</f>', sheet)]
+    formulas = [formula for sheet in sheets for formula in re.findall(r'<c r="[A-Z]+2"[^>]*><f[^>]*>(.*?)</f>', sheet)]
     assert len(formulas) > len(largest.expected)
     assert max(map(nesting, formulas)) <= EXCEL_NESTING
     assert max(map(most_arguments, formulas)) <= EXCEL_ARGUMENTS
@@ -191,17 +192,11 @@ def test_octave_runs_it(largest):
 @pytest.mark.slow
 @needs("soffice")
 def test_libreoffice_recalculates_it(largest):
-    folder = largest.folder
-    with zipfile.ZipFile(folder / "model.xlsx") as source, zipfile.ZipFile(folder / "bare.xlsx", "w") as target:
-        for name in source.namelist():
-            target.writestr(name, re.sub(rb"</f><v>[^<]*</v>", b"</f>", source.read(name)))
-    profile = f"-env:UserInstallation={folder.parent.as_uri()}/office"
-    execute("soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "anew", "bare.xlsx", cwd=folder)
-    book = CalamineWorkbook.from_path(folder / "anew/bare.xlsx")
-    computing = [name for name in book.sheet_names if name not in ("Levels", "Guide")]
+    book = CalamineWorkbook.from_path(recalculated(largest.folder / "model.xlsx"))
+    computing = [name for name in book.sheet_names if name.startswith("Model")]
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in computing]
     first = len(largest.rows[0])
-    names, *rows = np.hstack([np.array(sheet, object) for sheet in sheets])[:, first : first + len(largest.expected)]
+    names, *rows = np.hstack([np.array(sheet, object) for sheet in sheets])[: 1 + len(largest.rows), first:]
     largest.assert_agrees(names, rows)
 
 

@@ -8,29 +8,25 @@ import os
 import re
 import runpy
 import sys
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import docx
 import numpy as np
 import pandas as pd
 import pytest
-from docx.enum.text import WD_ALIGN_PARAGRAPH
-from PIL import Image
+from office import recalculated
 from python_calamine import CalamineWorkbook
 from support import analysis_of, execute, needs, simulated
 
 from farina.exports import export_model
 from farina.models.model import Model
 from farina.models.steps import Dense, Unscale
-from farina.report.document import Calculator, Document, Figure, InputField, Section, Text, TextTable
-from farina.report.figures.pictures import Picture
+from farina.report.document import Calculator, Document, InputField, Section
 from farina.report.pages import render
-from farina.report.sections.weights import weight_tables
-from farina.report.word import word_file
+from farina.report.sections.weights import layer_equations, weight_tables
 from farina.tables.reading import sheet_of
 from farina.tables.samples import Column, Encoding
+from farina.tables.scaling import Scale
 
 ODD = ["</script>'x", '=1+"1"*', "${é}\\"]  # text that each language must keep as text
 
@@ -122,17 +118,12 @@ def cells_of(book, sheet):
 
 
 def assert_workbook_agrees(path, case):
-    """LibreOffice trusts stored values unless told to recalculate, so they are stripped as well as checked."""
-    bare = path.with_name("bare.xlsx")
-    with zipfile.ZipFile(path) as source, zipfile.ZipFile(bare, "w") as target:
-        for name in source.namelist():
-            target.writestr(name, re.sub(rb"</f><v>[^<]*</v>", b"</f>", source.read(name)))
-    profile = f"-env:UserInstallation={case.folder.parent.as_uri()}/office"
-    execute("soffice", profile, "--headless", "--convert-to", "ods", bare.name, cwd=path.parent)
+    """The stored values, and those calculated anew."""
     expected = pd.concat([case.rows, case.expected], axis=1)
-    for file in (bare.with_suffix(".ods"), path):
+    for file in (recalculated(path), path):
         header, *cells = cells_of(CalamineWorkbook.from_path(file), "Model")
-        assert_agrees(pd.DataFrame(cells, columns=header).iloc[:, : expected.shape[1]], expected)
+        assert_agrees(pd.DataFrame(cells[: len(expected)], columns=header), expected)
+        assert not any(cell for row in cells[len(expected) :] for cell in row)
 
 
 @needs("soffice")
@@ -142,10 +133,10 @@ def test_libreoffice_recalculates_the_workbook(case):
 
 @needs("soffice")
 def test_working_that_overflows_a_sheet_continues_on_others(case, monkeypatch, tmp_path):
-    monkeypatch.setattr("farina.exports.workbook.SHEET_COLUMNS", 50)
+    monkeypatch.setattr("farina.exports.workbook.formulas.SHEET_COLUMNS", 50)
     path = tmp_path / "model.xlsx"
     path.write_bytes(export_model(case.model, case.network, case.given).files["export/model.xlsx"])
-    assert "Working1" in CalamineWorkbook.from_path(path).sheet_names
+    assert "Working2" in CalamineWorkbook.from_path(path).sheet_names
     assert_workbook_agrees(path, case)
 
 
@@ -229,49 +220,17 @@ def test_a_wide_layer_is_printed_in_part_and_a_huge_one_not_at_all():
     assert weight_tables(with_hidden_units(900)) == []
 
 
-def blank_picture(width, height):
-    png = io.BytesIO()
-    Image.new("RGB", (int(10 * width), int(10 * height))).save(png, format="png")
-    return Picture(b"", png.getvalue(), inches=width)
-
-
-def test_word_holds_the_tables_the_figures_and_the_methods():
-    table = TextTable("R & D <1>.", ["name", "value"], [[ODD[0], "1.5"], ["bell\x07\ttab\nline", "−2"]], [False, True])
-    small = Figure("small", "A small one.", draw=None)
-    tall = Figure("tall", "A tall one.", draw=None)
-    pictures = {small: blank_picture(3.5, 2), tall: blank_picture(7, 14)}
-    sections = [
-        Section("Data", [Text("Left out."), table, small, tall]),
-        Section("Procedure", [Text("We mixed.")], has_text_for_paper=True),
+def test_a_network_is_given_layer_by_layer():
+    steps = [
+        Scale(columns=[0], offset=np.zeros(1), divisor=np.ones(1), fill=np.zeros(1)),
+        Dense(weights=np.ones((2, 1)), bias=np.zeros(2), function="tanh"),
+        Dense(weights=np.ones((1, 2)), bias=np.zeros(1)),
+        Unscale(factor=np.ones(1), offset=np.zeros(1), function="exp"),
     ]
-    file = docx.Document(io.BytesIO(word_file(Document("Dough", None, True, sections), pictures)))
-
-    assert [(paragraph.style.name, paragraph.text) for paragraph in file.paragraphs if paragraph.text] == [
-        ("Heading 1", "Dough (simulated data)"),
-        ("Caption", "Table 1. R & D <1>."),
-        ("Caption", "Figure 1. A small one."),
-        ("Caption", "Figure 2. A tall one."),
-        ("Heading 2", "Procedure"),
-        ("Normal", "We mixed."),
+    line, _ = layer_equations(network_of(["a"], steps))
+    assert line.text.replace("\xa0", " ").removeprefix("Network of all outputs: ").split(";  ") == [
+        "h0 = (x − offset) / divisor",
+        "h1 = tanh(W1 h0 + b1)",
+        "h2 = W2 h1 + b2",
+        "y = exp(h2 × factor + offset)",
     ]
-    (grid,) = file.tables
-    assert grid.style.name == "Table Grid"
-    texts = [[cell.text for cell in row.cells] for row in grid.rows]
-    assert texts == [["name", "value"], [ODD[0], "1.5"], ["bell \ttab\nline", "−2"]]
-    assert grid.cell(0, 0).paragraphs[0].runs[0].bold
-    assert [cell.paragraphs[0].alignment for cell in grid.rows[1].cells] == [None, WD_ALIGN_PARAGRAPH.RIGHT]
-    sizes = [(shape.width.cm, shape.height.cm) for shape in file.inline_shapes]
-    np.testing.assert_allclose(sizes, [(3.5 * 2.54, 2 * 2.54), (11, 22)])
-    images = [file.part.related_parts[name].blob for name in file.element.xpath("//a:blip/@r:embed")]
-    assert images == [pictures[small].png, pictures[tall].png]
-
-
-def test_a_wide_table_gets_smaller_type_and_fits_the_page():
-    table = TextTable("Wide.", ["heading"] * 12, [["−0.00123456"] * 12] * 3, [True] * 12)
-    content = word_file(Document("Dough", None, False, [Section("Data", [table])]), {})
-    (grid,) = docx.Document(io.BytesIO(content)).tables
-    assert len(grid.rows) == 4
-    for row in grid.rows:
-        assert sum(cell.width.cm for cell in row.cells) == pytest.approx(18, abs=0.05)
-        assert all(cell.paragraphs[0].runs[0].font.size.pt < 8.5 for cell in row.cells)
-    assert {entry.date_time[0] for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()} == {2000}
