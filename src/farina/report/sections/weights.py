@@ -17,7 +17,7 @@ def layer_equations(network: Model) -> list[Block]:
     lines = [f"Network of {chain.name}: {_in_one_line(chain)}" for chain in network_weights(network)]
     key = (
         "x holds the inputs, with a category as a column of 0 or 1 for each level, and y the outputs. W1 and b1 are the"
-        " weights and biases of layer 1, and so on."
+        " weights and biases of layer 1, and so on. A prediction beyond an output's bounds is set to the bound."
     )
     return [Text("\n".join(lines), "code"), Text(key)]
 

@@ -17,6 +17,7 @@ _WIDEST_UNWRAPPED = 100  # a longer cell may wrap to make room
 _WIDEST_WANTED = 260  # a longer one wraps even where there is room
 _WIDEST_HEADING = 75  # the same for a heading
 _WIDEST_STUB = LANDSCAPE_WIDTH / 2  # of the columns that each part repeats
+_MOST_STUB_COLUMNS = 3
 _BREAKS = re.compile("[ \t\r\n]+")  # not the no-break space, which holds a mean and its SD together
 _WORDY = re.compile(r"[^\W\d]{3}")  # unlike a number with its interval
 
@@ -114,7 +115,7 @@ def _grown(widths: list[int], targets: list[int], room: int) -> list[int]:
 def _split(columns: list[_Column], numeric: list[bool]) -> list[list[_Column]]:
     """Into as few parts as fit, of about the same width."""
     count = 1
-    while not numeric[count] and _least(columns[: count + 1]) <= _WIDEST_STUB:
+    while count < _MOST_STUB_COLUMNS and not numeric[count] and _least(columns[: count + 1]) <= _WIDEST_STUB:
         count += 1
     stub, rest = columns[:count], columns[count:]
     room = LANDSCAPE_WIDTH - _least(stub)

@@ -37,7 +37,7 @@ def styles() -> str:
     bullet = '<w:numPr><w:numId w:val="1"/></w:numPr>'  # of python-docx's template
     definitions = [
         f"<w:docDefaults><w:rPrDefault><w:rPr>{font}</w:rPr></w:rPrDefault></w:docDefaults>",
-        _style(Style.NORMAL, "Normal", 10, _spacing(6, 6)),
+        _style(Style.NORMAL, "Normal", 10, "<w:widowControl/>" + _spacing(6, 6)),
         _heading_style(Style.TITLE, level=1, size=14),
         _heading_style(Style.CHAPTER, level=2, size=12),
         _heading_style(Style.HEADING, level=3, size=10),
