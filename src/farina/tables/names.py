@@ -45,7 +45,7 @@ def _split_off_brackets(name: str) -> tuple[str, str]:
     return match[1], match[2].strip()
 
 
-def _split_off_unit(name: str) -> tuple[str, str]:
+def split_off_unit(name: str) -> tuple[str, str]:
     """'mass (g)' as ('mass', 'g'). A name without a unit stays whole."""
     stem, unit = _split_off_brackets(name)
     return (stem, unit) if is_unit(unit) else (name, "")
@@ -53,7 +53,7 @@ def _split_off_unit(name: str) -> tuple[str, str]:
 
 def unit_in(name: str) -> str:
     """The unit in brackets at the end of a name, or ''."""
-    _, unit = _split_off_unit(name)
+    _, unit = split_off_unit(name)
     return unit
 
 
@@ -85,7 +85,7 @@ def find_name(wanted: str, names: Sequence[str]) -> str | None:
     key = _word_key(wanted)
     matches = [name for name in names if _word_key(name) == key]
     if not matches:
-        matches = _equal_but_for_one_end(wanted, names, _split_off_unit)
+        matches = _equal_but_for_one_end(wanted, names, split_off_unit)
     return _the_only(wanted, matches)
 
 
