@@ -4,7 +4,7 @@ rule export_model:
         experiment=work("results/{study}/work/experiment.json"),
         selections=work("results/{study}/work/selections.json"),
     output:
-        calculator=update("results/{study}/work/calculator.json"),
+        profiler=update("results/{study}/work/profiler.json"),
     log:
         "logs/{study}/export_model.log",
     conda:

@@ -11,4 +11,4 @@ def main(work: Workspace) -> None:
         final = part.read(Selections).final
         exports = export_model(final.model, final.network, part.read(Experiment).sound_samples.given)
         part.publish_all(exports.files)
-        part.give(exports.calculator)
+        part.give(exports.profiler)

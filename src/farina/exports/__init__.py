@@ -13,10 +13,27 @@ from farina.records import Floats
 from farina.tables.writing import Result
 
 
-class CalculatorScript(Result):
-    """The JavaScript with which the report's calculator computes."""
+class ProfilerScript(Result):
+    """The JavaScript with which the report's profiler computes, and what its results are."""
 
-    script: str
+    source: str
+    steps: int
+    """How much arithmetic a row takes."""
+    headings: list[str]
+    output_places: list[int]
+    """Where each output's prediction lies among the results."""
+    flag_place: int | None
+
+    @staticmethod
+    def of(program: Program) -> "ProfilerScript":
+        results = program.results
+        return ProfilerScript(
+            source=javascript(program),
+            steps=len(program.steps),
+            headings=[result.name for result in results],
+            output_places=[k for k, result in enumerate(results) if result.is_prediction],
+            flag_place=next((k for k, result in enumerate(results) if result.is_flag), None),
+        )
 
 
 @dataclass(frozen=True)
@@ -27,12 +44,12 @@ class Exports:
     ----------
     files
         The content of each file, by its path in the study's results, such as ``export/model.py``.
-    calculator
+    profiler
         For the report.
     """
 
     files: dict[str, bytes | str]
-    calculator: CalculatorScript
+    profiler: ProfilerScript
 
 
 def export_model(model: Model, network: Model, given: Floats) -> Exports:
@@ -58,7 +75,7 @@ def export_model(model: Model, network: Model, given: Floats) -> Exports:
         "export/equations.txt": _marked_as_utf8(printed),
         "export/weights.csv": _marked_as_utf8(weights_table(network).csv()),
     }
-    return Exports(files, CalculatorScript(script=javascript(program)))
+    return Exports(files, ProfilerScript.of(program))
 
 
 def _marked_as_utf8(text: str) -> str:

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from farina.exports.languages import JAVASCRIPT, MATLAB, PLAIN, PYTHON, write_out
+from farina.exports.languages import MATLAB, PLAIN, PYTHON, write_out
 from farina.exports.symbols import EQUALS
+from farina.exports.tape import OPERATIONS, record
 from farina.exports.tracing import ComputedColumn, Program
 from farina.tables.names import tidy
 from farina.templating import fill
@@ -90,17 +91,16 @@ def _matlab_text(text: str) -> str:
 
 
 def javascript(program: Program) -> str:
-    """The function `compute`, and `RESULTS`, which describes what it returns."""
-    names = [f"x[{k}]" for k in range(len(program.inputs))]
-    listing = write_out(program, JAVASCRIPT, names, lambda k: f"v[{k}]")
-    described = json.dumps([{"name": result.name, "levels": result.levels} for result in program.results])
-    described = described.replace("<", "\\u003c")  # </script> in a name would end the page's script
-    lines = [f"const RESULTS = {described};", "function compute(x) {", "const v = [];"]
-    for assignment in listing.assignments:
-        compact = assignment.expression.replace(" * ", "*").replace(" + ", "+")
-        lines.append(f"{assignment.variable}={compact};")
-    lines += [f"return [{', '.join(listing.results)}];", "}"]
-    return "\n".join(lines) + "\n"
+    """The function `compute`. For each row of inputs it gives the program's results, and then its derived inputs."""
+    wanted = [*(result.symbol for result in program.results), *program.derived]
+    tape = record([source.symbol for source in program.inputs], wanted)
+    return fill(
+        "farina.exports",
+        "model.js.j2",
+        tape=tape,
+        steps=json.dumps(tape.steps, separators=(",", ":")),
+        expressions=[form.format("memory[a]", "memory[b]") for form in OPERATIONS.values()],
+    )
 
 
 def equations(program: Program) -> str:

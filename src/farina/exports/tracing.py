@@ -1,6 +1,6 @@
 """One description of a model's computation for every export, recorded by running the model on symbols."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from farina.models.domain import Standing
 from farina.models.headings import PredictionHeadings
 from farina.models.model import Model
 from farina.records import Floats
-from farina.tables.samples import Column, spans
+from farina.tables.samples import Column, Encoding, spans
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,15 @@ class Program:
         In order, each symbol that a result needs, apart from the inputs.
     named
         The symbols that deserve a variable: results, values used more than once, and units' activations.
+    derived
+        The inputs that formulas give. A row in which one of them is not finite has no prediction.
     """
 
     inputs: list[InputColumn]
     results: list[ComputedColumn]
     steps: list[Symbol]
     named: set[Symbol]
+    derived: list[Symbol] = field(default_factory=list)
 
     def evaluate(self, given: Floats) -> dict[Symbol, Floats]:
         """The values of every input and step, for the rows of `given`."""
@@ -112,7 +115,12 @@ def trace(model: Model, predictions_only: bool = False) -> Program:
         is_inside = standing.excess[0].equals(0.0)
         results.append(ComputedColumn(headings.extrapolated, 1 - is_inside, ["false", "true"], is_flag=True))
     steps, named = _needed(tape[len(inputs) :], results)
-    return Program(inputs, results, steps, named)
+    return Program(inputs, results, steps, named, _derived(model.encoding, given))
+
+
+def _derived(encoding: Encoding, given: Any) -> list[Symbol]:
+    columns = encoding.columns(given)
+    return [columns[column.name][0] for column in encoding.inputs if column.name in encoding.derived]
 
 
 def _codes(column: Column, known: list[int] | None) -> dict[str, int] | None:

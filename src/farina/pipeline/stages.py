@@ -24,7 +24,7 @@ SENSITIVITY = WorkFile("sensitivity.json", "farina.analysis.sensitivity:Sensitiv
 PROCESS = WorkFile("process.json", "farina.analysis.process:ProcessAnalysis")
 LEARNING = WorkFile("learning.json", "farina.search.learning:Learning")
 RUNS = WorkFile("runs.json", "farina.analysis.run_by_run:RunByRun")
-CALCULATOR = WorkFile("calculator.json", "farina.exports:CalculatorScript")
+PROFILER = WorkFile("profiler.json", "farina.exports:ProfilerScript")
 
 _SEARCH = ("network", "sweep", "training", "preset")
 
@@ -200,7 +200,7 @@ _COMPUTING = (
         name="export_model",
         label="exporting the model",
         takes=(EXPERIMENT, SELECTIONS),
-        gives=CALCULATOR,
+        gives=PROFILER,
         publishes=("export/model.*", "export/equations.txt", "export/weights.csv"),
         layer=Layer.RENDERING,
     ),
