@@ -2,34 +2,14 @@
 
 from functools import partial
 
-from farina.analysis.about_mean import typical_row
-from farina.experiment.splitting import Splits
-from farina.exports import CalculatorScript
 from farina.exports.code import equations as written_out
 from farina.exports.tracing import trace
 from farina.exports.weights import response_names
-from farina.report.document import Blocks, Calculator, Figure, Folded, InputField, Text
+from farina.report.document import Blocks, Figure, Folded, Text
 from farina.report.figures.network import diagram
 from farina.report.methods import methods_paragraph
 from farina.report.results import PartResults
 from farina.report.sections.weights import weight_tables
-
-MAX_SCRIPT = 2_500_000  # characters
-
-
-def calculator(results: PartResults) -> Blocks:
-    model = results.selection.model
-    script = results.get(CalculatorScript).script
-    if len(script) > MAX_SCRIPT:
-        return
-    columns = model.encoding.given
-    typical = typical_row(columns, results.experiment.sound_samples.given[results.get(Splits).final.train])
-    fields = [
-        InputField(column.label, value, {column.text(code): code for code in known or []})
-        for column, value, known in zip(columns, typical, model.known_levels, strict=True)
-    ]
-    yield Text("Type a sample's inputs. The selected model runs in this page, and agrees with farina predict.")
-    yield Calculator(fields, script)
 
 
 def equations(results: PartResults) -> Blocks:

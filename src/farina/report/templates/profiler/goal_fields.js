@@ -1,0 +1,69 @@
+// The fields in which a reader changes the goals' weights and limits.
+
+const GOAL_PARTS = { weight: "Weight", least: "Lower limit", most: "Upper limit" };
+
+function aimText(goal) {
+  const output = PROFILE.outputs[goal.output];
+  if (goal.aim === "target") return `Bring ${labelOf(output)} to ${goal.target}`;
+  const verbs = { minimize: "Minimize", maximize: "Maximize", within: "Keep" };
+  return `${verbs[goal.aim]} ${labelOf(output)}`;
+}
+
+// An empty limit is no limit.
+function readGoalPart(part, text, output) {
+  if (part !== "weight") return text.trim() ? readNumber(text, output.unit) : { value: null };
+  const entry = readNumber(text, "");
+  return entry.value < 0 ? { problem: "it cannot be below 0" } : entry;
+}
+
+class GoalFields {
+  constructor(onChange) {
+    this.fields = PROFILE.goals.map((goal) => {
+      const fields = Object.entries(GOAL_PARTS).map(([part, name]) => {
+        const label = `${name} of ${PROFILE.outputs[goal.output].title}`;
+        const node = numberField({ "aria-label": label });
+        node.hidden = part === "weight" && goal.aim === "within";
+        node.addEventListener("input", onChange);
+        return { part, label, node };
+      });
+      byId("goals").append(tableRow([aimText(goal), ...fields.map(({ node }) => node)]));
+      return fields;
+    });
+    this.reset();
+  }
+
+  reset() {
+    this.texts = PROFILE.goals.flatMap((goal) => Object.keys(GOAL_PARTS).map((part) => goal[part] ?? ""));
+  }
+
+  get texts() {
+    return this.fields.flat().map(({ node }) => node.value);
+  }
+
+  set texts(texts) {
+    this.fields.flat().forEach(({ node }, k) => (node.value = texts[k]));
+  }
+
+  // The `goals` as typed, and any `problems` with them.
+  read() {
+    const problems = [];
+    const goals = PROFILE.goals.map((original, k) => {
+      const output = PROFILE.outputs[original.output];
+      const goal = { ...original };
+      for (const { part, label, node } of this.fields[k]) {
+        const { value, problem } = readGoalPart(part, node.value, output);
+        goal[part] = value;
+        node.setAttribute("aria-invalid", Boolean(problem));
+        if (problem) problems.push(`${label}: ${problem}.`);
+      }
+      if ((goal.least ?? -Infinity) > (goal.most ?? Infinity)) {
+        problems.push(`The lower limit of ${output.title} is above its upper one.`);
+      }
+      return goal;
+    });
+    if (goals.every((goal) => goal.aim === "within" || goal.weight === 0)) {
+      problems.push("Give at least one goal a weight above 0.");
+    }
+    return { goals, problems };
+  }
+}
