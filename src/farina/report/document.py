@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from farina.report.numbers import number
+from farina.report.profiler_block import Profiler
 
 MAX_ROWS = 150
 Row = TypeVar("Row")
@@ -54,22 +55,7 @@ class Folded:
     blocks: list["Block"]
 
 
-@dataclass(frozen=True)
-class InputField:
-    label: str
-    value: float
-    levels: dict[str, int]
-    """Each category's code; empty for a number."""
-
-
-@dataclass(eq=False)
-class Calculator:
-    kind: ClassVar = "calculator"
-    fields: list[InputField]
-    script: str
-
-
-Block = Text | Points | Links | TextTable | Figure | Folded | Calculator
+Block = Text | Points | Links | TextTable | Figure | Folded | Profiler
 Blocks = Iterator[Block]
 
 
