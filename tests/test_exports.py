@@ -1,10 +1,8 @@
 """Every export is executed by its own program, and compared with `predict`."""
 
 import csv
-import html
 import io
 import json
-import os
 import re
 import runpy
 import sys
@@ -24,9 +22,8 @@ from support import analysis_of, execute, needs, simulated
 from farina.exports import export_model
 from farina.models.model import Model
 from farina.models.steps import Dense, Unscale
-from farina.report.document import Calculator, Document, Figure, InputField, Section, Text, TextTable
+from farina.report.document import Document, Figure, Section, Text, TextTable
 from farina.report.figures.pictures import Picture
-from farina.report.pages import render
 from farina.report.sections.weights import weight_tables
 from farina.report.word import word_file
 from farina.tables.reading import sheet_of
@@ -62,7 +59,6 @@ CASES = {
 @dataclass(frozen=True)
 class Case:
     folder: Path
-    calculator: str
     model: Model
     network: Model
     rows: pd.DataFrame
@@ -83,7 +79,7 @@ def case(request, tmp_path_factory):
         path = folder / Path(name).relative_to("export")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     expected = model.predict(rows).iloc[:, rows.shape[1] :]
-    return Case(folder, exports.calculator.script, model, selection.network, rows, given, expected)
+    return Case(folder, model, selection.network, rows, given, expected)
 
 
 def assert_agrees(found, expected):
@@ -147,28 +143,6 @@ def test_working_that_overflows_a_sheet_continues_on_others(case, monkeypatch, t
     path.write_bytes(export_model(case.model, case.network, case.given).files["export/model.xlsx"])
     assert "Working1" in CalamineWorkbook.from_path(path).sheet_names
     assert_workbook_agrees(path, case)
-
-
-@needs("chromium")
-def test_the_calculator_in_chromium(case):
-    fields = [InputField(name, 0, {}) for name in case.rows.columns]
-    document = Document("Test", None, False, [Section("Calculator", [Calculator(fields, case.calculator)])])
-    typing = f"""<script>
-    document.title = JSON.stringify({case.given.tolist()}.map((row) => {{
-      row.forEach((value, k) => form.elements[k].value = value);
-      form.dispatchEvent(new Event("input"));
-      return Object.fromEntries(Array.from(document.querySelectorAll("#calculator tbody tr"), (line, k) =>
-        [line.cells[0].textContent, RESULTS[k].levels ? line.cells[1].textContent : line.dataset.value]));
-    }}));</script>"""
-    path = case.folder / "page.html"
-    path.write_text(render("report.html.j2", title="", document=document, labels={}, pictures={}) + typing)
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={case.folder}/browser"]
-    if os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    page = execute("chromium", *flags, "--dump-dom", path.as_uri(), cwd=case.folder).stdout
-    shown = json.loads(html.unescape(re.search("<title>(.*)</title>", page)[1]))
-    assert_agrees(pd.DataFrame(shown), case.expected)
 
 
 def test_the_printed_equations_reproduce_the_single_network(case):

@@ -80,6 +80,7 @@ class Profile:
     flag_place: int | None
     """Of the result that says whether a row is extrapolated."""
     level: float
+    is_simulated: bool
     has_sliders: bool
     trace_points: int
     start: list[float]

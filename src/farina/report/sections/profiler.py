@@ -83,6 +83,7 @@ def profiler_of(
         headings=script.headings,
         flag_place=script.flag_place,
         level=model.level,
+        is_simulated=model.simulated,
         has_sliders=has_sliders,
         trace_points=min(max(affordable_points, FEWEST_TRACE_POINTS), MOST_TRACE_POINTS),
         start=_start(model, experiment, inputs, trained).tolist(),

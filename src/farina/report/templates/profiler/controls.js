@@ -5,7 +5,7 @@ function categoryControl(input, id, onEntry) {
   const list = element("select", { id, autocomplete: "off" }, ...options);
   list.addEventListener("input", () => onEntry({ value: Number(list.value) }));
   return {
-    node: element("div", { class: "control" }, element("label", { for: id }, labelOf(input)), list),
+    node: element("div", { class: "control" }, element("label", { for: id }, ...breakable(labelOf(input))), list),
     show: (value) => (list.value = value),
   };
 }
@@ -63,9 +63,9 @@ function numberControl(input, id, onEntry) {
     show(value);
     onEntry({ value });
   });
-  const label = element("label", { for: id }, labelOf(input));
+  const label = element("label", { for: id }, ...breakable(labelOf(input)));
   const range = element("span", { class: "range", id: `${id}-range` }, `measured ${spanText(input.measured, input)}`);
-  return { node: element("div", { class: "control" }, label, field, slider, range, message), show };
+  return { node: element("div", { class: "control" }, label, slider, field, range, message), show };
 }
 
 function controlOf(input, place, onEntry) {

@@ -21,6 +21,11 @@ function shape(tag, attributes = {}, ...children) {
   return node;
 }
 
+// A long name may break after an underscore.
+function breakable(text) {
+  return text.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]);
+}
+
 function button(text, onClick) {
   const node = element("button", { type: "button" }, text);
   node.addEventListener("click", onClick);

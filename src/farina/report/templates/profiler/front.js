@@ -36,7 +36,7 @@ class Front {
     const [across, up] = ["Across", "Up"].map((name, side) => {
       const options = this.outputs.map((k) => element("option", { value: k }, labelOf(PROFILE.outputs[k])));
       const list = element("select", { autocomplete: "off" }, ...options);
-      list.selectedIndex = Math.min(side, options.length - 1);
+      list.selectedIndex = side ? rivalGoal() : 0;
       list.addEventListener("input", () => draw());
       return { list, label: element("label", {}, name, list) };
     });
@@ -82,7 +82,8 @@ class Front {
     if (!eligible.length) return this.refuse("None of these settings meets the limits, so none is picked.");
     const best = mostDesirable(goals, eligible);
     byId("pick").className = "";
-    byId("pick").textContent = `Best of the ${eligible.length} within the limits is setting ${best.number}: ${described(best.setting)}.`;
+    const among = `Of ${counted(eligible.length, "setting")} within the limits`;
+    byId("pick").textContent = `${among}, the best is number ${best.number}: ${described(best.setting)}.`;
     return best;
   }
 
@@ -96,6 +97,12 @@ class Front {
     const best = this.judge();
     if (best) this.explorer.load(best.setting);
   }
+}
+
+// The goal likeliest to pull against the first one.
+function rivalGoal() {
+  const opposed = PROFILE.goals.findIndex((goal) => goal.aim !== PROFILE.goals[0].aim);
+  return opposed > 0 ? opposed : PROFILE.goals.length - 1;
 }
 
 function described(setting) {

@@ -26,7 +26,7 @@ class GoalFields {
         node.addEventListener("input", onChange);
         return { part, label, node };
       });
-      byId("goals").append(tableRow([aimText(goal), ...fields.map(({ node }) => node)]));
+      byId("goals").append(tableRow([element("span", {}, ...breakable(aimText(goal))), ...fields.map(({ node }) => node)]));
       return fields;
     });
     this.reset();

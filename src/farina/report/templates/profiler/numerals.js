@@ -17,6 +17,12 @@ function isSameUnit(first, second) {
   return key(first) === key(second);
 }
 
+// Whether a number in `unit` may end in this text. A percent sign agrees with any percentage, such as "% d.b.".
+function canFollow(text, unit) {
+  if (!text || (text === "%" && unit.includes("%"))) return true;
+  return Boolean(unit) && isSameUnit(text, unit);
+}
+
 // The value under each decimal mark, NaN where that mark cannot be meant, and any text that follows.
 function numeralOf(text) {
   const plain = text
@@ -53,7 +59,7 @@ function readNumber(text, unit, marks = new Set()) {
   const numeral = numeralOf(typed);
   const mark = markOf(numeral) ?? (marks.size === 1 ? [...marks][0] : null);
   const value = numeral[mark ?? "point"];
-  if (!Number.isFinite(value) || (numeral.unit && !(unit && isSameUnit(numeral.unit, unit)))) {
+  if (!Number.isFinite(value) || !canFollow(numeral.unit, unit)) {
     return { problem: `“${typed}” is not a number${unit ? ` in ${unit}` : ""}` };
   }
   const isInDoubt = !mark && numeral.point !== numeral.comma && (typed.includes(",") || marks.size > 1);

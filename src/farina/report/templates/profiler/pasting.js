@@ -13,7 +13,8 @@ function predictRows(rows) {
       return { ...row, note: { text: isBlank ? "An empty row." : `${listed(row.problems, 2)}.`, isWarning: true } };
     }
     const prediction = predictions[next++];
-    return { ...row, prediction, note: prediction ? rowNote(row.setting, prediction) : { text: NO_VALUE, isWarning: true } };
+    if (!prediction) return { ...row, note: { text: NO_VALUE, isWarning: true } };
+    return { ...row, prediction, note: rowNote(row.setting, prediction) };
   });
 }
 

@@ -44,7 +44,8 @@ function outside(setting, which) {
 
 function beyondMeasuredNote(beyond) {
   const causes = beyond.slice(0, MOST_NAMED_INPUTS).map(({ input, value }) => {
-    return `${input.title} is ${withUnit(settingText(value), input)}, where ${spanText(input.measured, input)} was measured`;
+    const entered = withUnit(settingText(value, 12), input);
+    return `${input.title} is ${entered}, where ${spanText(input.measured, input)} was measured`;
   });
   if (beyond.length > causes.length) causes.push(`and so for ${beyond.length - causes.length} more`);
   return `Extrapolated: ${causes.join("; ")}. Do not rely on these results.`;
@@ -65,6 +66,6 @@ function noteOn(setting, prediction) {
     const [atTheEdge] = predict([setting.map((value, k) => clamped(value, PROFILE.inputs[k].trained))]);
     if (atTheEdge && !atTheEdge.isExtrapolated) return { text: testedOnlyNote(beyondTrained), isWarning: false };
   }
-  const text = "Extrapolated: the model learned from nothing like this, though each input is within its measured range.";
+  const text = "Extrapolated: each input is within its range, but the model saw no setting like this.";
   return { text: `${text} Do not rely on these results.`, isWarning: true };
 }

@@ -36,7 +36,8 @@ function columnsNamed(headings) {
   const stems = headings.map((heading) => headingKey(BRACKETED.exec(heading.trim())?.[1] ?? heading));
   const placesOf = (key, among) => [...among.keys()].filter((place) => among[place] === key);
   const exact = PROFILE.inputs.map((input) => placesOf(headingKey(input.name), keys));
-  const taken = new Set(exact.flat());
+  const measured = PROFILE.outputs.flatMap((output) => placesOf(headingKey(output.name), keys));
+  const taken = new Set([...exact.flat(), ...measured]);
   return PROFILE.inputs.map((input, k) => {
     return exact[k].length ? exact[k] : placesOf(headingKey(input.title), stems).filter((place) => !taken.has(place));
   });
@@ -79,7 +80,8 @@ function sheetOf(text) {
     const absent = PROFILE.inputs.filter((_, k) => !named[k].length).map((input) => input.name);
     if (absent.length) throw new PasteError(`There is no column for ${listed(absent)}.`);
     if (!rest.length) throw new PasteError("These are only the headings. Paste them together with their rows.");
-    return { header: first, rows: rest, columns: PROFILE.inputs.map((input, k) => columnUnder(input, named[k], first)) };
+    const columns = PROFILE.inputs.map((input, k) => columnUnder(input, named[k], first));
+    return { header: first, rows: rest, columns };
   }
   if (first.length !== PROFILE.inputs.length) {
     const counts = `The first row has ${counted(first.length, "cell")}, and the model takes ${PROFILE.inputs.length}`;
@@ -105,7 +107,7 @@ function readCell(input, text, marks) {
 // A column's own cells say whether its 1,500 is one and a half. Where they do not, the other columns do.
 function readSheet({ header, rows, columns }) {
   const ownMarks = PROFILE.inputs.map((input, k) => {
-    return marksIn(input.levels.length ? [] : rows.map((cells) => columns[k]] ?? ""));
+    return marksIn(input.levels.length ? [] : rows.map((cells) => cells[columns[k]] ?? ""));
   });
   const marks = new Set(ownMarks.flatMap((own) => [...own]));
   const readRow = (cells) => {
@@ -113,7 +115,7 @@ function readSheet({ header, rows, columns }) {
       return { cells, problems: [`it has ${cells.length} cells, and the first row ${header.length}`] };
     }
     const entries = PROFILE.inputs.map((input, k) => {
-      return readCell(input, columns[k]] ?? "", ownMarks[k].size ? ownMarks[k] : marks);
+      return readCell(input, cells[columns[k]] ?? "", ownMarks[k].size ? ownMarks[k] : marks);
     });
     const problems = entries.flatMap(({ problem }, k) => (problem ? [`${PROFILE.inputs[k].title}: ${problem}`] : []));
     return problems.length ? { cells, problems } : { cells, setting: entries.map(({ value }) => value) };

@@ -1,11 +1,11 @@
 // Each output against each input, while the other inputs stay.
 
 const TRACE = { width: 132, height: 78, left: 34, right: 128, top: 5, bottom: 63 };
-const LEVEL_LETTERS = 18; // that fit along a trace
+const LEVEL_LETTERS = 15; // that fit along a trace
 
 function traceValues(input, present) {
   if (input.levels.length) return input.levels.map((level) => level.code);
-  const { low, high } = input.measured;
+  const { low, high } = spanOf([input.measured.low, input.measured.high, present]);
   const last = PROFILE.trace_points - 1;
   const values = Array.from({ length: last }, (_, k) => low + ((high - low) * k) / last);
   return [...values, high, present].sort((a, b) => a - b);
@@ -27,7 +27,7 @@ function outputSpan(output, k, points) {
 }
 
 // Where an input's values lie along its traces, and the labels there.
-function inputAxis(input, points) {
+function inputAxis(input, points, present) {
   const { left, right } = TRACE;
   const count = input.levels.length;
   if (!count) {
@@ -41,9 +41,12 @@ function inputAxis(input, points) {
   const slot = (right - left) / count;
   const x = (code) => left + slot * (input.levels.findIndex((level) => level.code === code) + 0.5);
   const letters = Math.floor(LEVEL_LETTERS / count);
-  const shortened = (name) => (name.length > letters ? `${name.slice(0, letters - 1)}…` : name);
-  const labels = input.levels.map(({ name, code }) => ({ text: shortened(name), x: x(code), anchor: "middle" }));
-  return { x, labels: letters > 2 ? labels : [], slot };
+  const label = (name, at, most) => {
+    return { text: name.length > most ? `${name.slice(0, most - 1)}…` : name, x: at, anchor: "middle" };
+  };
+  // Where there is no room to name all categories, the present one is named.
+  if (letters < 4) return { x, slot, labels: [label(inputText(input, present), (left + right) / 2, LEVEL_LETTERS)] };
+  return { x, slot, labels: input.levels.map(({ name, code }) => label(name, x(code), letters)) };
 }
 
 function pathThrough(corners) {
@@ -120,7 +123,7 @@ function tracePanel(input, output, k) {
     }
   }
 
-  const caption = element("span", { title: labelOf(output) }, labelOf(output));
+  const caption = element("span", {}, ...breakable(labelOf(output)));
   return { node: element("div", { class: "trace" }, caption, picture), draw };
 }
 
@@ -134,7 +137,8 @@ function drawTraces(panels, setting, prediction) {
   const points = tracePoints(setting);
   const spans = PROFILE.outputs.map((output, k) => outputSpan(output, k, points));
   PROFILE.inputs.forEach((input, place) => {
-    const shared = { points: points[place], axis: inputAxis(input, points[place]), value: setting[place] };
+    const value = setting[place];
+    const shared = { points: points[place], axis: inputAxis(input, points[place], value), value };
     panels[place].forEach((panel, k) => panel.draw({ ...shared, span: spans[k], present: prediction.results[k] }));
   });
 }

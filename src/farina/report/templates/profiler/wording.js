@@ -66,7 +66,7 @@ function topClasses({ value, probabilities }) {
 }
 
 function classText(output, result, code) {
-  return `${output.classes[code]} ${percent(result.probabilities[code])}`;
+  return `${output.classes[code]}: ${percent(result.probabilities[code])}`;
 }
 
 // "403 min" and "(383 to 423)": three digits, or as many as tell the ends apart.
