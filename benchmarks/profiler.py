@@ -46,15 +46,25 @@ def blend_report(rows, folder):
     return farina.run(path).report
 
 
+def processor_seconds(session):
+    """Of the page's own thread, which other work on the machine disturbs less than it does the clock."""
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+
 def measure(reports):
-    print_header("report", "first move, ms", "median, ms", "slowest, ms")
+    print_header("report", "first move, ms", "median, ms", "slowest, ms", "processor, ms a move")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         for report in reports:
             page = browser.new_page(viewport={"width": 1280, "height": 900})
             page.goto(report.absolute().as_uri())
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+            before = processor_seconds(session)
             times = np.array(page.evaluate(MOVING, MOVES), float)
-            print_row(report.parent.name, times[0], np.median(times), times.max())
+            used = 1000 * (processor_seconds(session) - before) / MOVES
+            print_row(report.parent.name, times[0], np.median(times), times.max(), used)
             page.close()
 
 

@@ -31,9 +31,9 @@ from farina.tables.samples import Column
 
 MAX_SCRIPT = 4_000_000  # characters
 MOST_SLIDERS = 60
-STEPS_FOR_A_REDRAW = 10_000_000  # the traces of a large model get fewer points, so that they still follow a slider
+STEPS_FOR_A_REDRAW = 3_000_000  # the traces of a large model get fewer points, so that they still follow a slider
 FEWEST_TRACE_POINTS = 9
-MOST_TRACE_POINTS = 31
+MOST_TRACE_POINTS = 25
 START_DIGITS = 2  # of an input's range
 _OFFERED = {
     Reason.RECOMMENDED: "Recommendation",
