@@ -210,7 +210,7 @@ def test_random_damage_gives_a_table_or_a_message(tmp_path_factory, data, workbo
     path = tmp_path_factory.getbasetemp() / ("damaged.xlsx" if workbook else "damaged.csv")
     content = bytearray(write_workbook(path, {"Data": ROWS}).read_bytes() if workbook else EUROPEAN[:300].encode())
     for _ in range(data.draw(st.integers(1, 5))):
-        at = data.draw(st.integers(0, len(content)))
+        at = data.draw(st.integers(0, 10**4)) % (len(content) + 1)  # a workbook's length varies with its time stamp
         content[at : at + data.draw(st.integers(0, 40))] = data.draw(
             st.binary(max_size=4) | st.sampled_from([b'"', b"\n", b";;"])
         )
