@@ -57,6 +57,18 @@ def unit_in(name: str) -> str:
     return unit
 
 
+def shows_unit(name: str, unit: str) -> bool:
+    """Whether a name says its unit already, as 'mass (g)', 'mass_g' and '% fat' do."""
+    if unit_in(name):
+        return True
+    spelled = " ?".join(map(re.escape, name_key(unit).replace(" ", "")))
+    if name_key(unit).replace(" ", "").isalpha():  # letters may be part of the name itself, as in 'N content'
+        pattern = rf"[(\[] ?{spelled}\b|[ _,/]{spelled}$"
+    else:
+        pattern = rf"{spelled}(?![^\W_])" if unit.startswith(("%", "°")) else rf"(?<![^\W_]){spelled}(?![^\W_])"
+    return re.search(pattern, name_key(name)) is not None
+
+
 def _word_key(name: str) -> str:
     return name_key(name.replace("_", " "))
 

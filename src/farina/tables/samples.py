@@ -7,7 +7,7 @@ import numpy as np
 
 from farina.errors import FarinaError
 from farina.records import Floats, Indices, Mask, PackedMatrix, Positions, Record
-from farina.tables.names import resolve, unit_in
+from farina.tables.names import resolve, shows_unit
 from farina.tables.numerals import format_number
 
 
@@ -21,8 +21,13 @@ class Column(Record):
     high: float | None = None
 
     @property
+    def unit_beside_name(self) -> str:
+        """The unit, unless the name says it already."""
+        return "" if not self.unit or shows_unit(self.name, self.unit) else self.unit
+
+    @property
     def label(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit and not unit_in(self.name) else self.name
+        return f"{self.name} ({self.unit})" if self.unit_beside_name else self.name
 
     @property
     def width(self) -> int:
