@@ -162,7 +162,7 @@ _COMPUTING = (
         settings=("seed",),
         takes=(EXPERIMENT, SPLITS, SELECTIONS),
         gives=SENSITIVITY,
-        publishes=_tables("sensitivity", "sensitivity_overall", "response_curves", "correlated_inputs"),
+        publishes=_tables("sensitivity", "sensitivity_overall", "response_curves", "correlated_inputs", "spectrum"),
         layer=Layer.ANALYSIS,
     ),
     Stage(

@@ -86,6 +86,14 @@ class Workspace:
             raise LookupError(f"the stage '{self.job.stage.name}' does not declare that it publishes {name}")
         self._files[Path(self.name, folder, name).as_posix()] = _encoded(content)
 
+    def published(self, folder: str) -> list[str]:
+        """The files for people that the jobs before this one wrote, and this one so far, by their paths in `folder`."""
+        study = self._study
+        names = receipts.listed_in(map(study.receipt_file, study.before(self.job))) | self._files.keys()
+        start = Path(self.name, folder).as_posix() + "/"
+        inside = [name for name in names if name.startswith(start) and not name.startswith(f"{self.name}/work/")]
+        return sorted(name.removeprefix(start) for name in inside)
+
     def publish_beside(self, suffix: str, content: str) -> None:
         """A file next to the study's folder, where Git can keep it while DVC keeps the folder."""
         self._files[f"{self.name}.{suffix}"] = content.encode()
@@ -165,6 +173,9 @@ class Part:
 
     def publish(self, name: str, content: bytes | str) -> None:
         self.workspace.publish(self.folder, name, content)
+
+    def published(self) -> list[str]:
+        return self.workspace.published(self.folder)
 
     def publish_all(self, files: dict[str, bytes | str]) -> None:
         for name, content in files.items():
