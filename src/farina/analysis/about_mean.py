@@ -52,15 +52,15 @@ def typical_row(columns: list[Column], given: Floats) -> Floats:
     return np.array(list(map(_typical, columns, given.T)))
 
 
-def _path(column: Column, values: Floats, points: int) -> Floats:
-    """The values that an input takes: its mean ± 1 SD as far as that was measured, or its levels."""
+def _path(column: Column, values: Floats, points: int, reach: float) -> Floats:
+    """The values that an input takes: its mean ± `reach` SD as far as that was measured, or its levels."""
     known = values[~np.isnan(values)]
     if len(known) < 2:
         known = np.zeros(2)
     if column.levels:
         return np.unique(known)
-    low = max(known.mean() - known.std(ddof=1), known.min())
-    high = min(known.mean() + known.std(ddof=1), known.max())
+    low = max(known.mean() - reach * known.std(ddof=1), known.min())
+    high = min(known.mean() + reach * known.std(ddof=1), known.max())
     path: Floats = np.linspace(low, high, points)
     return path
 
@@ -91,6 +91,7 @@ def about_mean(
     *,
     refits: Sequence[Model] = (),
     points: int = CURVE_POINTS,
+    reach: float = 1.0,
     mixture: FoundMixture | None = None,
 ) -> AboutMean:
     """How far the prediction moves with each input.
@@ -105,12 +106,14 @@ def about_mean(
         The same model fitted to other rows, to show how stable the result is.
     points
         On the curve of each numeric input.
+    reach
+        How many standard deviations each numeric input moves to either side.
     mixture
         As one of its components moves, the others make up the total.
     """
     columns = model.encoding.given
     center = typical_row(columns, given)
-    paths = [_path(column, values, points) for column, values in zip(columns, given.T, strict=True)]
+    paths = [_path(column, values, points, reach) for column, values in zip(columns, given.T, strict=True)]
     responses = _responses(model, center, paths, mixture)
     spread = None
     if len(refits) > 1:

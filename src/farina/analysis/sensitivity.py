@@ -9,7 +9,9 @@ import numpy as np
 from farina.analysis.about_mean import AboutMean, about_mean
 from farina.analysis.connection_weights import connection_weights
 from farina.analysis.permutation import permutation_importance
+from farina.analysis.ranking import Ranking, relative_to_leader
 from farina.analysis.sobol import SobolEstimate, SobolIndices, sobol_of_model
+from farina.analysis.spectrum import Spectrum, spectrum_of
 from farina.experiment.splitting import Splits
 from farina.experiment.structure import Experiment
 from farina.records import Floats, Matrix, Record
@@ -40,6 +42,39 @@ class Sensitivity(Result):
     garson: Matrix
     olden: Matrix
     correlated: list[CorrelatedInput]
+    spectrum: Spectrum | None = None
+
+    @property
+    def ranks_by_sobol(self) -> bool:
+        """Sobol indices take the inputs to be independent."""
+        return self.sobol is not None and not self.correlated and not self.spectrum
+
+    @property
+    def separate_inputs(self) -> list[int]:
+        """The places of those that are no channel of a spectrum."""
+        channels = set(self.spectrum.channels.places if self.spectrum else [])
+        return [k for k in range(len(self.inputs)) if k not in channels]
+
+    @property
+    def importance(self) -> Floats:
+        """What the inputs are ranked by, on a scale that all outputs share."""
+        if self.sobol and self.ranks_by_sobol:
+            return self.sobol.total.value
+        return relative_to_leader(self.about_mean.swing)
+
+    def ranking_for(self, output: int) -> Ranking:
+        if self.sobol and self.ranks_by_sobol:
+            values, margins = self.sobol.total.value[output], self.sobol.total.margin[output]
+        else:
+            values, spread = self.about_mean.swing[output], self.about_mean.sd_over_refits
+            margins = np.zeros_like(values) if spread is None else spread[output]
+        return Ranking(places=self.separate_inputs, values=values, margins=margins, is_variance=self.ranks_by_sobol)
+
+    @property
+    def overall_ranking(self) -> Ranking:
+        values = self.importance.mean(axis=0)
+        margins = np.zeros_like(values)
+        return Ranking(places=self.separate_inputs, values=values, margins=margins, is_variance=self.ranks_by_sobol)
 
     @property
     def ranking(self) -> list[int]:
@@ -60,7 +95,24 @@ class Sensitivity(Result):
             ),
             response_curves=ResultTable(["output", "input", "setting", "predicted"], list(self._curve_rows())),
             correlated_inputs=tabulate(map(dict, self.correlated)),
+            spectrum=tabulate(self._spectrum_rows()),
         )
+
+    def _spectrum_rows(self) -> Iterator[dict[str, Any]]:
+        if self.spectrum is None:
+            return
+        channels = self.spectrum.channels
+        for k, output in enumerate(self.outputs):
+            regions = self.spectrum.regions(k)
+            for channel, place in enumerate(channels.places):
+                yield {
+                    "output": output.name,
+                    "input": self.inputs[place].name,
+                    "position": channels.positions[channel],
+                    "mean": self.spectrum.mean[channel],
+                    "effect": self.spectrum.effect[k, channel],
+                    "in_region": any(region.first <= channel <= region.last for region in regions),
+                }
 
     def _method_rows(self, k: int) -> Iterator[dict[str, Any]]:
         def rows(method: str, inputs: list[Column], **figures: Any) -> Iterator[dict[str, Any]]:
@@ -176,4 +228,5 @@ def rank_inputs(experiment: Experiment, splits: Splits, selections: Selections, 
         garson=_by_output(weights.garson, model.outputs),
         olden=_by_output(weights.olden, model.outputs),
         correlated=correlated_inputs(samples, mixture.places[-1:] if mixture else []),
+        spectrum=spectrum_of(model, given),
     )

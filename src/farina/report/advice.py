@@ -34,8 +34,7 @@ def _where(optimum: Optimum) -> str:
     chosen = optimum.setting
     parts = []
     for column, value in list(zip(chosen.inputs, chosen.given[0], strict=True))[:MOST_NAMED_FACTORS]:
-        unit = "" if column.name.endswith(")") else column.unit
-        parts.append(f"{column.name} = {setting(column.show(value))} {unit}".strip())
+        parts.append(f"{column.name} = {setting(column.show(value))} {column.unit_beside_name}".strip())
     return ", ".join(parts)
 
 

@@ -36,7 +36,10 @@ def _about_the_model(results: PartResults) -> Iterator[str]:
         if contest.verdict is Verdict.WORSE and contest.rival != MEAN:
             rival = model_name(contest.rival, found.output)
             yield f"For {found.output.name}, {rival} predicts better than the selected model."
-    if correlated := [pair.input for pair in results.get(Sensitivity).correlated]:
+    ranked = results.get(Sensitivity)
+    if ranked.spectrum:
+        yield "Neighboring channels move together, so other regions of the spectrum might predict as well as these."
+    elif correlated := [pair.input for pair in ranked.correlated]:
         yield f"{joined(correlated, 5)} move together with other inputs, so their ranking is unreliable."
 
 

@@ -35,6 +35,8 @@ class TextTable:
     header: list[str]
     rows: list[list[str]]
     numeric: list[bool]
+    sources: Sequence[str] = ()
+    """The files that may hold its numbers, by their paths from the report. It links to those that the study has."""
 
 
 @dataclass(eq=False)
@@ -43,6 +45,8 @@ class Figure:
     name: str
     caption: str
     draw: Callable[[], Any]
+    sources: Sequence[str] = ()
+    """As for a table."""
 
 
 @dataclass(eq=False)
@@ -79,6 +83,8 @@ class Section:
     blocks: list[Block]
     has_text_for_paper: bool = False
     """Whether its prose goes into the Word file, besides its tables and figures."""
+    sources: Sequence[str] = ()
+    """For those of its tables and figures that name none."""
 
     @property
     def anchor(self) -> str:
@@ -121,12 +127,18 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def table(caption: str, rows: Sequence[Row], columns: Sequence[TableColumn[Row]]) -> TextTable:
+def csv_files(*names: str) -> list[str]:
+    return [f"tables/{name}.csv" for name in names]
+
+
+def table(
+    caption: str, rows: Sequence[Row], columns: Sequence[TableColumn[Row]], sources: Sequence[str] = ()
+) -> TextTable:
     """Columns that no row fills are left out."""
     if len(rows) > MAX_ROWS:
         caption += f" The first {MAX_ROWS} of {len(rows):,} rows; tables/ holds them all."
         rows = rows[:MAX_ROWS]
-    result = TextTable(caption, header=[], rows=[[] for _ in rows], numeric=[])
+    result = TextTable(caption, header=[], rows=[[] for _ in rows], numeric=[], sources=sources)
     for column in columns:
         values = [column.value(row) for row in rows]
         if all(value is None or value == "" for value in values):

@@ -4,10 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
+from farina.analysis.ranking import Ranking
 from farina.analysis.sensitivity import Sensitivity
+from farina.analysis.spectrum import Spectrum
 from farina.experiment.splitting import Splits
 from farina.metrics import ClassMetrics
-from farina.records import Floats
 from farina.report.advice import optimum_of, recommendation
 from farina.report.estimates import r2_range, r2_text, rmse_range, rmse_text
 from farina.report.experiment_notes import bound_notes, few_units_notes, mixture_notes, question, set_aside_notes
@@ -25,6 +26,7 @@ _QUALITIES = {0.95: "very well", 0.8: "well", 0.4: "roughly", 0.0: "poorly"}  # 
 SURELY_WELL = 0.85  # the least that the interval of R² must hold for "very well"
 LEAST_GRADED_ROWS = 6
 MOST_DETAILED_OUTPUTS = 3
+MOST_NAMED_INPUTS = 3
 ROWS_FOR_BOUNDS = 2000
 
 
@@ -58,7 +60,7 @@ def _accuracy(found: OutputEvaluation, asked: str) -> str:
     spread = found.models[Contender.SELECTED].uncertainty
     r2_interval = spread.r2 if spread else None
     r2 = r2_text(metrics.r2, r2_interval) or "undefined"
-    rmse = f"{_error_text(found, Contender.SELECTED)} {output.unit}".strip()
+    rmse = f"{_error_text(found, Contender.SELECTED)} {output.unit_beside_name}".strip()
     text = f"{output.name} {_quality(found, metrics.r2, r2_interval)}: held-out R² {r2}, RMSE {rmse}, {asked}"
     if spread is None:
         return f"{text}."
@@ -117,13 +119,36 @@ def contests(results: PartResults) -> list[str]:
     return [f"For {joined(names)}, {_CONTESTS[outcome]}." for outcome, names in outputs_by_verdict.items()]
 
 
-def _leaders(inputs: list[Column], importance: Floats, least_share: float) -> str:
-    """Up to three inputs, each with more than `least_share` of the first one's importance."""
-    top = np.argsort(-importance, kind="stable")[:3]
-    names = [inputs[k].name for k in top if importance[k] > least_share * importance.max()]
-    if len(names) > 1:
-        return f"{names[0]}, then {joined(names[1:])}"
-    return joined(names) or "none"
+def _leaders(inputs: list[Column], ranking: Ranking) -> str:
+    """Tier by tier, until three inputs are named. Tied ones keep the table's order."""
+    parts = []
+    named = 0
+    for tier in ranking.tiers:
+        if named < MOST_NAMED_INPUTS:
+            names = joined([inputs[k].name for k in sorted(tier)])
+            parts.append(f"{names} about equally" if len(tier) > 1 else names)
+            named += len(tier)
+    return ", then ".join(parts) or "none"
+
+
+def _regions(spectrum: Spectrum, output: int) -> str:
+    channels = spectrum.channels
+    stretches = []
+    for region in spectrum.regions(output):
+        ends = dict.fromkeys(f"{channels.positions[k]:g}" for k in (region.first, region.last))
+        stretches.append("–".join(ends))
+    if not stretches:
+        return "no region of the spectrum"
+    where = f"{joined(stretches)} {channels.unit}" if channels.unit else f"channels {joined(stretches)}"
+    return f"the spectrum at {where}"
+
+
+def _what_matters(ranked: Sensitivity, output: int) -> str:
+    leaders = _leaders(ranked.inputs, ranked.ranking_for(output))
+    if ranked.spectrum is None:
+        return leaders
+    regions = _regions(ranked.spectrum, output)
+    return f"{regions}; of the other inputs, {leaders}" if ranked.separate_inputs else regions
 
 
 def leading_inputs(results: PartResults) -> list[str]:
@@ -131,15 +156,11 @@ def leading_inputs(results: PartResults) -> list[str]:
     informative = [k for k, found in enumerate(results.evaluated) if not is_uninformative(found)]
     if len(ranked.inputs) < 2 or not informative:
         return []
-    if len(informative) > 5:
-        return [f"Over all outputs: {_leaders(ranked.inputs, ranked.about_mean.shares, 0.2)}."]
+    if len(informative) > 5 and not ranked.spectrum:
+        return [f"Over all outputs: {_leaders(ranked.inputs, ranked.overall_ranking)}."]
     outputs_by_leaders = defaultdict(list)
     for k in informative:
-        if ranked.sobol and not ranked.correlated:
-            leaders = _leaders(ranked.inputs, ranked.sobol.total.value[k], 0.05)
-        else:
-            leaders = _leaders(ranked.inputs, ranked.about_mean.swing[k], 0.2)
-        outputs_by_leaders[leaders].append(ranked.outputs[k].name)
+        outputs_by_leaders[_what_matters(ranked, k)].append(ranked.outputs[k].name)
     return [f"For {joined(names)}: {leaders}." for leaders, names in outputs_by_leaders.items()]
 
 

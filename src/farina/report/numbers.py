@@ -55,7 +55,8 @@ def percent(share: float | None) -> str:
 
 
 def with_unit(value: float, column: Column) -> str:
-    return f"{number(value)} {column.unit}".strip()
+    """For a sentence that also names the column."""
+    return f"{number(value)} {column.unit_beside_name}".strip()
 
 
 def equation(terms: Sequence[tuple[float, str]], digits: int = 5) -> str:

@@ -7,11 +7,12 @@ from typing import Any
 
 from jinja2.sandbox import SandboxedEnvironment
 
+from farina.report.terms import Explainer
 from farina.templating import OPTIONS, fill
 
 
 def render(template: str, **values: Any) -> str:
-    return fill("farina.report", template, **values)
+    return fill("farina.report", template, explained=Explainer(), **values)
 
 
 def index_page(summaries: dict[str, str]) -> str:

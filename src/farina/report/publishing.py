@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from farina.report import findings, without_model
 from farina.report.document import Block, Blocks, Document, Figure, Section
 from farina.report.figures.pictures import Picture, take_pictures
-from farina.report.pages import render
+from farina.report.report_page import Place, report_page
 from farina.report.results import PartResults
 from farina.report.sections import (
     data,
@@ -29,6 +29,7 @@ class _Chapter:
     blocks: Callable[[PartResults], Blocks]
     needs_model: bool = True
     has_text_for_paper: bool = False
+    sources: tuple[str, ...] = ()
 
 
 _CHAPTERS = [
@@ -43,7 +44,7 @@ _CHAPTERS = [
     _Chapter("Response surface", surface.response_surface),
     _Chapter("Surface against network", run_by_run.run_by_run),
     _Chapter("Calculator", reuse.calculator),
-    _Chapter("Equations", reuse.equations),
+    _Chapter("Equations", reuse.equations, sources=("export/weights.csv", "export/equations.txt")),
     _Chapter("Methods", reuse.methods, has_text_for_paper=True),
     _Chapter("Provenance", reuse.provenance, needs_model=False),
 ]
@@ -70,21 +71,21 @@ def build_document(results: PartResults, parts: dict[str, PartResults]) -> Docum
         if parts and chapter.needs_model:
             continue
         if blocks := list(chapter.blocks(results)):
-            sections.append(Section(chapter.title, blocks, chapter.has_text_for_paper))
+            sections.append(Section(chapter.title, blocks, chapter.has_text_for_paper, sources=chapter.sources))
     return Document(results.title, results.study.description, results.study.is_simulated, sections)
 
 
-def report_files(results: PartResults, parts: dict[str, PartResults], threads: int) -> dict[str, bytes | str]:
+def report_files(
+    results: PartResults, parts: dict[str, PartResults], threads: int, place: Place | None = None
+) -> dict[str, bytes | str]:
     """The page, the Word file and the figures, by their paths. `parts` goes by the parts' folders."""
     document = build_document(results, parts)
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
     taken = take_pictures([figure.draw for figure in figures], threads)
     pictures: dict[Block, Picture] = dict(zip(figures, taken, strict=True))
-    page = render(
-        "report.html.j2", title=document.title, document=document, labels=document.labels(), pictures=pictures
-    )
-    files: dict[str, bytes | str] = {"report.html": page, "export/tables.docx": word_file(document, pictures)}
+    files: dict[str, bytes | str] = {"export/tables.docx": word_file(document, pictures)}
     for figure in figures:
         files[f"figures/{figure.name}.svg"] = pictures[figure].svg
         files[f"figures/{figure.name}.png"] = pictures[figure].png
+    files["report.html"] = report_page(document, pictures, place or Place(), own_files=files)
     return files

@@ -24,7 +24,7 @@ def _evidence(row: Source) -> str:
 
 def _extremes(found: GroupComparison, means: MeanSet) -> str:
     def shown(mean: GroupMean) -> str:
-        return f"{mean.level} ({number(mean.mean, 4)} {found.column.unit}".strip() + f", {mean.letters})"
+        return f"{mean.level} ({number(mean.mean, 4)} {found.column.unit_beside_name}".strip() + f", {mean.letters})"
 
     ranked = sorted(means.means, key=lambda mean: mean.mean if mean.transformed_mean is None else mean.transformed_mean)
     return f" It is highest for {shown(ranked[-1])} and lowest for {shown(ranked[0])}."

@@ -1,11 +1,13 @@
 """What figures are drawn with: empty panels of the right size, a legend, and the helpers that go with them."""
 
 import math
+import string
 from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from farina.report.figures.heat_maps import heat_map
 from farina.report.figures.labels import telling_parts, wrapped
@@ -20,7 +22,9 @@ __all__ = [
     "SINGLE",
     "heat_map",
     "legend_below",
+    "panel_letter",
     "panels",
+    "round_ticks",
     "telling_parts",
     "wide",
     "wrapped",
@@ -28,14 +32,27 @@ __all__ = [
 
 MAX_PANELS = 24
 
-_ROUND_STEPS = [1, 2, 5, 10]  # between ticks, times a power of ten
+_LEAST_TICKS = 3
+_ROUND_STEPS = [1, 2, 2.5, 5, 10]  # between ticks, times a power of ten
 _TALLER = 1.2  # for the wider panels of a row of one or two
 _LEGEND_KEY = 0.55  # inches for an entry's symbol and the gaps around it
 _LEGEND_LINE = 0.17  # inches
+_LETTER_SHIFT = (-0.04, 0.08)  # inches, from a panel's top left corner
+
+
+def round_ticks(most_gaps: int, *, integer: bool = False) -> MaxNLocator:
+    """Never fewer than three, from which a scale can be read and checked."""
+    steps = [step for step in _ROUND_STEPS if not integer or step == int(step)]
+    return MaxNLocator(most_gaps, steps=steps, integer=integer, min_n_ticks=2 if integer else _LEAST_TICKS)
+
+
+def panel_letter(place: int) -> dict[str, Any]:
+    """As arguments of `text`. The brackets tell it from the letters of means that differ."""
+    return {"s": f"({string.ascii_lowercase[place]})", "fontweight": "bold", "fontsize": 8}
 
 
 def panels(count: int, height: float = 2.3, per_row: int = 3) -> tuple[Figure, list[Any]]:
-    """A figure and its empty panels.
+    """A figure and its empty panels, which have letters if there are several.
 
     Parameters
     ----------
@@ -57,9 +74,12 @@ def panels(count: int, height: float = 2.3, per_row: int = 3) -> tuple[Figure, l
     figure = Figure(figsize=(SINGLE if count == 1 else DOUBLE, figure_height), layout="constrained")
     grid = figure.add_gridspec(rows, columns)
     axes = [figure.add_subplot(grid[k]) for k in range(count)]
-    for panel in axes:
-        panel.xaxis.set_major_locator(MaxNLocator(4, steps=_ROUND_STEPS))
-        panel.yaxis.set_major_locator(MaxNLocator(5, steps=_ROUND_STEPS))
+    shift = ScaledTranslation(*_LETTER_SHIFT, figure.dpi_scale_trans)
+    for k, panel in enumerate(axes):
+        panel.xaxis.set_major_locator(round_ticks(4 if columns > 2 else 6))
+        panel.yaxis.set_major_locator(round_ticks(5))
+        if count > 1:
+            panel.text(0, 1, **panel_letter(k), ha="right", transform=panel.transAxes + shift)
     return figure, axes
 
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from farina.analysis.maps import GRID, Map
 from farina.records import Floats
-from farina.report.figures.canvas import COLORS, DOUBLE, GRAY, SINGLE, panels, wrapped
+from farina.report.figures.canvas import COLORS, DOUBLE, GRAY, SINGLE, panel_letter, panels, round_ticks, wrapped
 from farina.report.figures.optimum import mark_chosen
 from farina.report.numbers import number
 
@@ -93,7 +93,7 @@ def _surface(panel: Any, found: Map) -> None:
         axis.set_label_text(wrapped(factor.label, 20, 2), fontsize=6.5)
         axis.labelpad = -4
     for axis in (panel.xaxis, panel.yaxis, panel.zaxis):
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(round_ticks(4))
     panel.tick_params(pad=-2, labelsize=6.5)
     panel.set_title(wrapped(found.output.label, 30, 2), pad=-2)
     # Seen from its lowest corner, a surface hides least of itself.
@@ -111,4 +111,6 @@ def perspectives(maps: Sequence[Map]) -> Figure:
         row, column = divmod(k, columns)
         place = ((column + 0.11) / columns, (rows - row - 0.87) / rows, 0.78 / columns, 0.76 / rows)
         _surface(figure.add_axes(place, projection="3d", computed_zorder=False), found)
+        if len(maps) > 1:
+            figure.text((column + 0.04) / columns, (rows - row - 0.1) / rows, **panel_letter(k))
     return figure

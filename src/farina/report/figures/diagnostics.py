@@ -90,4 +90,7 @@ def confusion(found: OutputEvaluation) -> Figure:
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     texts = np.where(counts > 0, counts.astype(int).astype(str), "")
     titles = ("predicted", "measured")
-    return heat_map(shares, levels, levels, "% of the measured class", texts, titles, cmap="Blues", vmin=0, vmax=100)
+    label = "% of the measured class"
+    return heat_map(
+        shares, levels, levels, label, texts, titles, texts_are_values=False, cmap="Blues", vmin=0, vmax=100
+    )

@@ -60,6 +60,7 @@ def heat_map(
     label: str,
     texts: Any = None,
     titles: tuple[str, str] = ("", ""),
+    texts_are_values: bool = True,
     **colors: Any,
 ) -> Figure:
     """Draw a matrix as colored cells.
@@ -76,6 +77,8 @@ def heat_map(
         A matrix of texts, which are written into the cells where they fit.
     titles
         Those of the horizontal and the vertical axis.
+    texts_are_values
+        Whether the texts say what the colors show. If so, and they fit, a title takes the color bar's place.
     **colors
         `cmap`, `vmin` and `vmax`, as matplotlib takes them.
     """
@@ -95,9 +98,13 @@ def heat_map(
     )
     _name_cells(panel, row_names, column_names)
     panel.set(xlabel=titles[0], ylabel=titles[1])
-    if texts is not None and cell_width > _WRITTEN_CELL and values.size <= MAX_WRITTEN_CELLS:
+    is_written = texts is not None and cell_width > _WRITTEN_CELL and values.size <= MAX_WRITTEN_CELLS
+    if is_written:
         _write_into_cells(panel, cells, values, texts)
-    figure.colorbar(cells, label=wrapped(label, width=22, lines=2), aspect=max(8, len(rows)), fraction=0.05)
+    if is_written and texts_are_values:
+        panel.set_title(label)
+    else:
+        figure.colorbar(cells, label=wrapped(label, width=22, lines=2), aspect=max(8, len(rows)), fraction=0.05)
     return figure
 
 

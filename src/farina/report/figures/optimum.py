@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from farina.analysis.optimum import Optimum
 from farina.models.predictions import Predictions
 from farina.records import Floats
-from farina.report.figures.canvas import COLORS, legend_below, panels, wide, wrapped
+from farina.report.figures.canvas import COLORS, legend_below, panels, round_ticks, wide, wrapped
 from farina.report.numbers import number
 from farina.tables.samples import Column
 
@@ -76,4 +76,5 @@ def hypervolume(optimum: Optimum) -> Figure:
     figure, (panel,) = panels(1, height=1.6)
     panel.plot(list(optimum.hypervolumes), list(optimum.hypervolumes.values()))
     panel.set(xlabel="generation", ylabel="hypervolume", ylim=(0, None))
+    panel.xaxis.set_major_locator(round_ticks(6, integer=True))
     return figure

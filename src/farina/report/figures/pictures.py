@@ -28,11 +28,12 @@ _MATPLOTLIB = threading.Lock()  # its settings belong to the whole process
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure as the content of two files, with its width in inches."""
+    """A figure as the content of two files, with its width and height in inches."""
 
     svg: bytes
     png: bytes
     inches: float
+    height: float = 0.0
 
     @property
     def base64(self) -> str:
@@ -65,7 +66,7 @@ def take_pictures(draws: Sequence[Callable[[], Figure]], threads: int) -> list[P
             else:
                 svg = _svg_file(figure)
                 png = _png_file(pixels)
-            pictures.append(Picture(svg, png, figure.get_figwidth()))
+            pictures.append(Picture(svg, png, figure.get_figwidth(), figure.get_figheight()))
             FigureCanvasAgg(figure)  # a blank canvas frees the pixels now, and not at the next garbage collection
     return pictures
 

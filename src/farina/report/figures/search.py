@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
 from farina.engine.tasks import Recipe
-from farina.report.figures.canvas import COLORS, GRAY, heat_map, legend_below, panels, wrapped
+from farina.report.figures.canvas import COLORS, GRAY, heat_map, legend_below, panels, round_ticks, wrapped
 from farina.report.numbers import number
 from farina.search.history import BlendCandidate, Generation, SweptRecipe
 from farina.search.learning import LearningCurve, RowSet
@@ -91,6 +91,7 @@ def fitness(generations: list[Generation], label: str) -> Figure:
     means = [generation.mean for generation in generations]
     lines = panel.plot(numbers, best, "-") + panel.plot(numbers, means, "--")
     panel.set(xlabel="generation", ylabel=label)
+    panel.xaxis.set_major_locator(round_ticks(6, integer=True))
     if best[-1] > 0 and max(means) > 10 * best[-1]:
         _logarithmic(panel)
     legend_below(figure, lines, ["best so far", "population's mean"])
@@ -111,7 +112,7 @@ def error_by_epoch(curves: list[LearningCurve], label: str) -> Figure:
         panel.set(
             xlabel="epoch", ylabel=label, title=f"{wrapped(curve.output, lines=1)}\n{kept}" if curve.output else kept
         )
-        panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+        panel.xaxis.set_major_locator(round_ticks(5, integer=True))
         values = np.concatenate(list(curve.losses.values()))
         least, most = np.nanmin(values), np.nanmax(values)
         if most > 20 * least > 0:

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtri
 
 from farina.analysis.screening_effects import Effect
 from farina.analysis.surface_diagnostics import POWERS
 from farina.analysis.surface_statistics import SurfaceAnalysis
 from farina.records import Floats, Indices
-from farina.report.figures.canvas import COLORS, GRAY, panels, wrapped
+from farina.report.figures.canvas import COLORS, GRAY, panels, round_ticks, wrapped
 
 MOST_POINTS = 500
 MOST_LABELS = 4
@@ -69,7 +68,7 @@ def _normal_plot(panel: Any, surface: SurfaceAnalysis) -> None:
 
 def _by_run(panel: Any, surface: SurfaceAnalysis, values: Floats, label: str) -> None:
     _runs(panel, surface, surface.runs.rows.astype(float), values)
-    panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
+    panel.xaxis.set_major_locator(round_ticks(5, integer=True))
     panel.set(xlabel="run", ylabel=label)
 
 

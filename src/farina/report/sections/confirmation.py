@@ -5,7 +5,7 @@ from functools import partial
 from farina.analysis.confirmation import Confirmed
 from farina.analysis.rivals import Predictor
 from farina.report.advice import predictor_names
-from farina.report.document import Block, Blocks, TableColumn, Text, table
+from farina.report.document import Block, Blocks, TableColumn, Text, csv_files, table
 from farina.report.numbers import joined, setting
 from farina.report.results import PartResults
 from farina.tables.samples import Column
@@ -22,7 +22,12 @@ def _settings(results: PartResults, confirmed: list[Confirmed]) -> Block:
     for place, column in enumerate(results.problem.encoding.given[:MOST_PRINTED_FACTORS]):
         columns.append(TableColumn(column.label, partial(_input, place=place, column=column), setting))
     columns.append(TableColumn("Extrapolated", lambda run: run.extrapolated or None))
-    return table("The settings of the confirmation runs.", list({run.run: run for run in confirmed}.values()), columns)
+    return table(
+        "The settings of the confirmation runs.",
+        list({run.run: run for run in confirmed}.values()),
+        columns,
+        sources=csv_files("confirmation"),
+    )
 
 
 def _rival_columns(rival: Predictor, name: str) -> list[TableColumn[Confirmed]]:
@@ -53,7 +58,7 @@ def _comparison(results: PartResults, confirmed: list[Confirmed]) -> Block:
         f"Confirmation runs: the mean of n replicates, and each model's prediction. The {results.study.interval:.0%}"
         f" interval is the {names[Predictor.SELECTED]}'s, for such a mean."
     )
-    return table(caption, confirmed, columns)
+    return table(caption, confirmed, columns, sources=csv_files("confirmation"))
 
 
 def confirmation(results: PartResults, confirmed: list[Confirmed]) -> Blocks:

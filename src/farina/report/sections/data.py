@@ -2,14 +2,17 @@
 
 from functools import partial
 
-from farina.analysis.statistics import Description
+from farina.analysis.spectrum import find_channels
+from farina.analysis.statistics import Correlation, Description
 from farina.experiment.structure import Experiment
-from farina.report.document import Blocks, Figure, Folded, Points, TableColumn, Text, TextTable, table
+from farina.report.document import Blocks, Figure, Folded, Points, TableColumn, Text, TextTable, csv_files, table
 from farina.report.experiment_notes import experiment_notes
 from farina.report.figures import data as figures
+from farina.report.figures import spectra
 from farina.report.numbers import setting
 from farina.report.results import PartResults
 from farina.report.table_notes import table_notes
+from farina.tables.samples import Column
 
 MOST_NOTES = 30
 MOST_UNFOLDED_COLUMNS = 30
@@ -27,7 +30,27 @@ def _odd_cells(experiment: Experiment) -> TextTable:
             TableColumn("Looks like", lambda cell: cell.oddness.value),
             TableColumn("Set aside", lambda cell: cell.set_aside),
         ],
+        sources=csv_files("odd_rows"),
     )
+
+
+def _figures(results: PartResults, pairs: list[Correlation]) -> Blocks:
+    sources = csv_files("correlations")
+    if results.study.fit_model:
+        inputs = results.problem.encoding.given
+        given = results.experiment.sound_samples.given
+        if channels := find_channels(inputs, given):
+            names = {inputs[k].name for k in channels.places}
+            along = [pair for pair in pairs if pair.input in names]
+            pairs = [pair for pair in pairs if pair.input not in names]
+            caption = f"Up to {spectra.MOST_SPECTRA} of the spectra, taken evenly through the table"
+            caption += ", and each channel's correlation with the outputs." if along else "."
+            yield Figure("spectra", caption, partial(spectra.measured, channels, inputs, given, along), sources)
+    if pairs:
+        caption = "Correlations of numeric inputs with outputs (* p < 0.05, ** p < 0.01)."
+        if len({pair.input for pair in pairs}) > figures.MAX_INPUTS:
+            caption += f" The {figures.MAX_INPUTS} strongest inputs are shown."
+        yield Figure("correlations", caption, partial(figures.correlations, pairs), sources)
 
 
 def data(results: PartResults) -> Blocks:
@@ -46,9 +69,8 @@ def data(results: PartResults) -> Blocks:
         "The columns in use.",
         description.columns,
         [
-            TableColumn("Column", lambda row: row.column),
+            TableColumn("Column", lambda row: Column(name=row.column, unit=row.unit).label),
             TableColumn("Role", lambda row: row.role),
-            TableColumn("Unit", lambda row: row.unit),
             TableColumn("Rows", lambda row: row.n),
             TableColumn("Missing", lambda row: row.missing or None),
             TableColumn("Categories", lambda row: row.levels),
@@ -57,12 +79,8 @@ def data(results: PartResults) -> Blocks:
             TableColumn("Max", lambda row: row.max, setting),
             TableColumn("SD", lambda row: row.sd, setting),
         ],
+        sources=csv_files("summary"),
     )
     count = len(description.columns)
     yield Folded(f"The {count:,} columns", [summary]) if count > MOST_UNFOLDED_COLUMNS else summary
-    if description.correlations:
-        caption = (
-            f"Correlations of numeric inputs with outputs (* p < 0.05, ** p < 0.01); at most the {figures.MAX_INPUTS}"
-            " strongest inputs."
-        )
-        yield Figure("correlations", caption, partial(figures.correlations, description.correlations))
+    yield from _figures(results, description.correlations)

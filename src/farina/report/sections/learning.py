@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from farina.metrics import RegressionMetrics
-from farina.report.document import Block, Blocks, Figure, TableColumn, table
+from farina.report.document import Block, Blocks, Figure, TableColumn, csv_files, table
 from farina.report.figures.parities import by_set
 from farina.report.figures.search import error_by_epoch
 from farina.report.numbers import fraction
@@ -37,7 +37,12 @@ def _curves(results: PartResults, found: Learning) -> Block:
     if training and training.algorithm == "bayes":
         caption += " Under Bayesian regularization this last training needs no validation rows."
     caption += _first(MOST_CURVES, len(found.curves), "error_by_epoch.csv")
-    return Figure("error_by_epoch", caption, partial(error_by_epoch, found.curves[:MOST_CURVES], loss))
+    return Figure(
+        "error_by_epoch",
+        caption,
+        partial(error_by_epoch, found.curves[:MOST_CURVES], loss),
+        sources=csv_files("error_by_epoch"),
+    )
 
 
 def _parities(found: Learning) -> Block:
@@ -45,7 +50,9 @@ def _parities(found: Learning) -> Block:
     if any(RowSet.CROSS_VALIDATED in parity.sets for parity in found.parities):
         caption += " In place of a test set, each row is predicted by the network of the fold that held it out."
     caption += _first(MOST_PARITY_ROWS, len(found.parities), "parity_by_set.csv")
-    return Figure("parity_by_set", caption, partial(by_set, found.parities[:MOST_PARITY_ROWS]))
+    return Figure(
+        "parity_by_set", caption, partial(by_set, found.parities[:MOST_PARITY_ROWS]), sources=csv_files("parity_by_set")
+    )
 
 
 def _fits(found: Learning) -> Block:
@@ -68,7 +75,7 @@ def _fits(found: Learning) -> Block:
         "The fit in each set of rows. R is the correlation; R² also counts bias, and so is not its square. Only test or"
         " cross-validated rows tell how well new samples are predicted."
     )
-    return table(caption, fits, columns)
+    return table(caption, fits, columns, sources=csv_files("fit_by_set"))
 
 
 def learning(results: PartResults) -> Blocks:

@@ -1,6 +1,7 @@
 """Contours, surfaces and triangles, of the selected model and of the response surfaces."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -8,12 +9,14 @@ from farina.analysis.maps import Map
 from farina.analysis.model_maps import model_maps
 from farina.analysis.optimum import Optimum
 from farina.analysis.sensitivity import Sensitivity
+from farina.analysis.surface_diagnostics import SIGNIFICANCE
 from farina.analysis.surface_statistics import SurfaceAnalysis
-from farina.report.document import Blocks, Figure, Text
+from farina.report.document import Blocks, Figure, Text, csv_files
 from farina.report.figures.contours import contours, perspectives
 from farina.report.figures.mixture import triangles
 from farina.report.numbers import joined
 from farina.report.results import PartResults
+from farina.report.surface_notes import surfaces_of
 
 MAPS_PER_FIGURE = 12
 MOST_FIGURES = 2  # of one kind
@@ -23,7 +26,12 @@ Drawn = TypeVar("Drawn")
 
 
 def in_figures(
-    name: str, caption: str, draw: Callable[[Sequence[Drawn]], Any], items: Sequence[Drawn], per_figure: int
+    name: str,
+    caption: str,
+    draw: Callable[[Sequence[Drawn]], Any],
+    items: Sequence[Drawn],
+    per_figure: int,
+    sources: Sequence[str] = (),
 ) -> Blocks:
     """Each figure fits a page. The second is called `name`_2."""
     room = MOST_FIGURES * per_figure
@@ -31,7 +39,7 @@ def in_figures(
         caption += f" The first {room} of {len(items)} are drawn."
     for count, start in enumerate(range(0, min(len(items), room), per_figure), 1):
         some = items[start : start + per_figure]
-        yield Figure(name if count == 1 else f"{name}_{count}", caption, partial(draw, some))
+        yield Figure(name if count == 1 else f"{name}_{count}", caption, partial(draw, some), sources)
 
 
 def _of_kind(by_output: list[list[Map]], is_ternary: bool) -> list[Map]:
@@ -43,24 +51,63 @@ def _of_kind(by_output: list[list[Map]], is_ternary: bool) -> list[Map]:
     return [found for _, found in entries]
 
 
-def _figures(by_output: list[list[Map]], subject: str, held: str, names: tuple[str, str, str]) -> Blocks:
-    triangle_name, contour_name, perspective_name = names
-    caption = f"{subject} over three components of the mixture, {held} {_SCALES} {_RUNS}"
-    yield from in_figures(triangle_name, caption, triangles, _of_kind(by_output, True), MAPS_PER_FIGURE)
-    pairs = _of_kind(by_output, False)
-    caption = f"{subject} over each pair of factors that matters, {held} {_RUNS}"
-    yield from in_figures(contour_name, caption, contours, pairs, MAPS_PER_FIGURE)
-    caption = (
-        f"{subject} in perspective, over the same pairs. The floor shows the runs' settings, and red dots any"
-        " measurements made with the other factors at the held values."
-    )
-    yield from in_figures(perspective_name, caption, perspectives, pairs, MAPS_PER_FIGURE)
+@dataclass(frozen=True, kw_only=True)
+class _Subject:
+    """Whose maps they are."""
+
+    title: str
+    held: str
+    sources: list[str]
+
+    def flat(self, by_output: list[list[Map]], triangle_name: str, contour_name: str) -> Blocks:
+        caption = f"{self.title} over three components of the mixture, {self.held} {_SCALES} {_RUNS}"
+        yield from in_figures(
+            triangle_name, caption, triangles, _of_kind(by_output, True), MAPS_PER_FIGURE, self.sources
+        )
+        caption = f"{self.title} over each pair of factors that matters, {self.held} {_RUNS}"
+        yield from in_figures(
+            contour_name, caption, contours, _of_kind(by_output, False), MAPS_PER_FIGURE, self.sources
+        )
+
+    def in_perspective(self, by_output: list[list[Map]], name: str) -> Blocks:
+        caption = (
+            f"{self.title} in perspective, over the same pairs. The floor shows the runs' settings, and red dots any"
+            " measurements made with the other factors at the held values."
+        )
+        yield from in_figures(name, caption, perspectives, _of_kind(by_output, False), MAPS_PER_FIGURE, self.sources)
+
+
+def _telling(maps: list[Map], surfaces: list[SurfaceAnalysis]) -> list[Map]:
+    """Between two levels a map is a plane, which says no more than two effects, unless its factors interact."""
+    interacting = {
+        surface.output.name: [
+            {surface.key[k].factor.name for k in row.factors}
+            for row in surface.coefficients
+            if not row.is_block and row.p < SIGNIFICANCE
+        ]
+        for surface in surfaces
+        if surface.screening
+    }
+    return [
+        found
+        for found in maps
+        if found.output.name not in interacting
+        or {factor.name for factor in found.factors} in interacting[found.output.name]
+    ]
 
 
 def maps_of_model(results: PartResults, optimum: Optimum) -> Blocks:
-    maps = model_maps(results.experiment, results.selection.model, optimum, results.get(Sensitivity))
-    held = "with any others as at the starred setting. Pale areas are extrapolation."
-    yield from _figures(maps, "The selected model's predictions", held, ("mixture", "contours", "contours_3d"))
+    surfaces = surfaces_of(results)
+    all_maps = model_maps(results.experiment, results.selection.model, optimum, results.get(Sensitivity))
+    maps = [_telling(own, surfaces) for own in all_maps]
+    starred = "nearest miss" if optimum.obstacles else "recommended setting"
+    held = f"with any others as at the {starred} (the star). Pale areas are extrapolation."
+    subject = _Subject(title="The selected model's predictions", held=held, sources=csv_files("optimum"))
+    yield from subject.flat(maps, "mixture", "contours")
+    # Perspective is the slowest to draw, and one view of an output's shape is enough.
+    shown = {found.output.name for surface in surfaces for found in surface.maps if not found.is_ternary}
+    others = [[found for found in own if found.output.name not in shown] for own in maps]
+    yield from subject.in_perspective(others, "contours_3d")
 
 
 def maps_of_surfaces(surfaces: list[SurfaceAnalysis]) -> Blocks:
@@ -69,7 +116,11 @@ def maps_of_surfaces(surfaces: list[SurfaceAnalysis]) -> Blocks:
         held += ", other components as in the mean blend"
     if any(entry.center is None for entry in surfaces[0].key):
         held += ", averaged over the categories"
-    names = ("surface_mixture", "surface_contours", "surface_3d")
-    yield from _figures([surface.maps for surface in surfaces], "The response surfaces", f"{held}.", names)
+    subject = _Subject(title="The response surfaces", held=f"{held}.", sources=csv_files("surface_coefficients"))
+    maps = [_telling(surface.maps, surfaces) for surface in surfaces]
+    yield from subject.flat(maps, "surface_mixture", "surface_contours")
+    yield from subject.in_perspective(maps, "surface_3d")
+    if any(len(own) < len(surface.maps) for own, surface in zip(maps, surfaces, strict=True)):
+        yield Text("With two levels of each factor, contours are drawn only for pairs that interact significantly.")
     if ambiguous := [surface.output.name for surface in surfaces if surface.is_ambiguous]:
         yield Text(f"No contours are drawn for {joined(ambiguous)}: aliased terms leave the surface's shape open.")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, csv_files, table
 from farina.report.experiment_notes import question
 from farina.report.figures import diagnostics as figures
 from farina.report.methods import validation_method
@@ -36,7 +36,7 @@ def _contest(found: OutputEvaluation, is_blend: bool) -> Block:
         *ERRORS,
         TableColumn("p", _against_selected, p_value),
     ]
-    return table(caption, scores, columns)
+    return table(caption, scores, columns, csv_files("metrics", "comparison"))
 
 
 def _seen_and_unseen(evaluated: list[OutputEvaluation]) -> Block:
@@ -59,7 +59,7 @@ def _seen_and_unseen(evaluated: list[OutputEvaluation]) -> Block:
         *ERRORS,
         TableColumn("Coverage", lambda score: score.coverage, percent),
     ]
-    return table(caption, scores, columns)
+    return table(caption, scores, columns, csv_files("metrics"))
 
 
 def models(results: PartResults) -> Blocks:
@@ -77,7 +77,10 @@ def models(results: PartResults) -> Blocks:
 def _classes(found: OutputEvaluation, count: int) -> Blocks:
     name = found.output.name
     yield Figure(
-        f"confusion_{count}", f"Held-out rows by measured and predicted {name}.", partial(figures.confusion, found)
+        f"confusion_{count}",
+        f"Held-out rows by measured and predicted {name}.",
+        partial(figures.confusion, found),
+        sources=csv_files("confusion"),
     )
     recalls = table(
         f"How often each {name} is recognized (recall), and how often it is right when named (precision).",
@@ -89,6 +92,7 @@ def _classes(found: OutputEvaluation, count: int) -> Blocks:
             TableColumn("Precision", lambda row: row.precision, percent),
             TableColumn("F1", lambda row: row.f1, fraction),
         ],
+        sources=csv_files("recall"),
     )
     yield Folded(f"Recall of each {name}", [recalls]) if len(found.recalls) > MOST_UNFOLDED_CLASSES else recalls
 
@@ -99,11 +103,13 @@ def diagnostics(results: PartResults) -> Blocks:
             "parity",
             "Held-out predictions against measurements, with their fitted line. The dashed line is perfect agreement.",
             partial(figures.parity, numbers, [Contender.SELECTED]),
+            sources=csv_files("predictions"),
         )
         yield Figure(
             "residuals",
             "Held-out residuals. A pattern here is something that the model misses.",
             partial(figures.residuals, numbers),
+            sources=csv_files("predictions"),
         )
     for count, found in enumerate((found for found in results.evaluated if found.output.levels), 1):
         yield from _classes(found, count)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from farina.analysis.goals import OutputGoal
-from farina.analysis.optimum import Offer, Optimum
+from farina.analysis.optimum import Offer, Optimum, Reason
 from farina.analysis.process import ProcessAnalysis
 from farina.analysis.rivals import Predictor
 from farina.records import Floats
 from farina.report.advice import predictor_names, recommendation
-from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, Folded, Points, TableColumn, Text, csv_files, table
 from farina.report.figures import optimum as figures
 from farina.report.numbers import fraction, joined, setting
 from farina.report.results import PartResults
@@ -71,7 +71,7 @@ def _lines_of(offer: Offer) -> list[_Line]:
     ]
 
 
-def _settings_table(caption: str, lines: list[_Line], optimum: Optimum) -> Block:
+def _settings_table(caption: str, lines: list[_Line], optimum: Optimum, sources: list[str]) -> Block:
     columns: list[TableColumn[_Line]] = [TableColumn("Choice", lambda line: line.title)]
     for place, column in enumerate(optimum.setting.inputs[:MOST_PRINTED_FACTORS]):
         columns.append(TableColumn(column.label, partial(_Line.input, place=place, column=column), setting))
@@ -80,12 +80,15 @@ def _settings_table(caption: str, lines: list[_Line], optimum: Optimum) -> Block
         columns.append(TableColumn(output.label, partial(_Line.output, place=place), setting))
     columns.append(TableColumn("Desirability", lambda line: line.desirability, fraction))
     columns.append(TableColumn("Extrapolated", lambda line: line.is_extrapolated or None))
-    return table(caption, lines, columns)
+    return table(caption, lines, columns, sources)
 
 
 def _choices(optimum: Optimum) -> Blocks:
     lines = [line for offer in optimum.offers if offer.by_rival is None for line in _lines_of(offer)]
-    yield _settings_table("Settings to choose from, with the selected model's predictions.", lines, optimum)
+    caption = "Settings to choose from, with the selected model's predictions. Desirability scores them from 0 to 1."
+    if any(offer.reason is Reason.KNEE for offer in optimum.offers):
+        caption += " The knee is the compromise past which a small gain in one goal costs much in another."
+    yield _settings_table(caption, lines, optimum, csv_files("choices"))
     front = optimum.front
     if front is not None and len(front) > 1:
         lines = [
@@ -93,7 +96,9 @@ def _choices(optimum: Optimum) -> Blocks:
             for k in range(len(front))
         ]
         caption = "The Pareto front: no goal can improve here unless another suffers."
-        yield Folded(f"The Pareto front, {len(front)} settings", [_settings_table(caption, lines, optimum)])
+        yield Folded(
+            f"The Pareto front, {len(front)} settings", [_settings_table(caption, lines, optimum, csv_files("pareto"))]
+        )
 
 
 @dataclass(frozen=True)
@@ -138,7 +143,9 @@ def _side_by_side(results: PartResults, optimum: Optimum) -> Blocks:
             aspects.append(_Aspect("Extrapolated", lambda offer: setting(bool(offer.setting.extrapolated[0]))))
         columns: list[TableColumn[_Aspect]] = [TableColumn("Optimum of the", lambda aspect: aspect.title)]
         columns += [_column_of(names[model], offer) for model, offer in offers.items()]
-        yield table("Each model's own optimum, under the same goals and limits.", aspects, columns)
+        yield table(
+            "Each model's own optimum, under the same goals and limits.", aspects, columns, sources=csv_files("optima")
+        )
     for rival in optimum.rivals:
         if rival not in offers:
             yield Text(f"By the {names[rival]}, no setting meets the limits.")
@@ -151,17 +158,22 @@ def _front_figures(optimum: Optimum) -> Blocks:
     if front is None or len(front) < 2 or len(optimum.goals.each) < 2:
         return
     yield Figure(
-        "trade_offs", "What one goal costs another along the front.", partial(figures.trade_offs, optimum, front)
+        "trade_offs",
+        "What one goal costs another along the front.",
+        partial(figures.trade_offs, optimum, front),
+        sources=csv_files("pareto"),
     )
     yield Figure(
         "parallel_coordinates",
         "Each line is a setting of the front; the thick one is recommended.",
         partial(figures.parallel_coordinates, optimum, front),
+        sources=csv_files("pareto"),
     )
     yield Figure(
         "hypervolume",
         "The search has converged where the population's hypervolume levels off.",
         partial(figures.hypervolume, optimum),
+        sources=csv_files("hypervolume"),
     )
 
 

@@ -11,7 +11,7 @@ from farina.analysis.run_by_run import Estimates, ModelRuns, OutputRuns, RunByRu
 from farina.metrics import RegressionMetrics
 from farina.records import Floats
 from farina.report.advice import predictor_names
-from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, csv_files, table
 from farina.report.estimates import r2_cell, rmse_cell
 from farina.report.experiment_notes import question
 from farina.report.figures.parities import surface_against_networks
@@ -63,7 +63,7 @@ def _fits(results: PartResults, found: RunByRun) -> Block:
         *_measures("held out", lambda runs: runs.held_out),
     ]
     caption = "Measures of fit. AAD is the mean absolute deviation, in percent of the measured value."
-    return table(caption, fits, columns)
+    return table(caption, fits, columns, sources=csv_files("run_by_run_fit"))
 
 
 def _cell(row: int, values: Floats) -> float | None:
@@ -93,7 +93,7 @@ def _runs(results: PartResults, found: RunByRun, own: OutputRuns) -> Block:
         f"{own.output.label}, run by run, numbered in the table's order. A held-out value comes from a model that was"
         " made without that run; a run that always trains has none."
     )
-    return table(caption, own.measured_rows, columns)
+    return table(caption, own.measured_rows, columns, sources=csv_files("run_by_run"))
 
 
 def _introduction(results: PartResults) -> Text:
@@ -123,6 +123,7 @@ def run_by_run(results: PartResults) -> Blocks:
         "surface_against_network",
         "Predicted against measured: as fitted on the left, and held out on the right.",
         partial(surface_against_networks, printed, predictor_names(results)),
+        sources=csv_files("run_by_run"),
     )
     for own in printed:
         yield Folded(f"{own.output.name}, run by run", [_runs(results, found, own)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from farina.report.document import Block, Blocks, Figure, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, TableColumn, Text, csv_files, table
 from farina.report.figures import diagnostics
 from farina.report.figures import search as figures
 from farina.report.numbers import fraction, joined, percent
@@ -38,6 +38,7 @@ def _blend(history: BlendHistory) -> Blocks:
         "sweep",
         "Each candidate's inner error, relative to the best candidate for that output.",
         partial(figures.candidates, history.candidates),
+        sources=csv_files("sweep"),
     )
     yield table(
         "The members of the selected model.",
@@ -48,6 +49,7 @@ def _blend(history: BlendHistory) -> Blocks:
             TableColumn("Weight", lambda member: member.weight, percent),
             TableColumn("Inner RMSE", lambda member: member.inner_rmse),
         ],
+        sources=csv_files("sweep"),
     )
 
 
@@ -59,7 +61,8 @@ class _Subject:
     lead: str = ""
 
     def figure(self, name: str, caption: str, draw: Callable[[], Any]) -> Figure:
-        return Figure(name + self.ending, self.lead + caption, draw)
+        """Its numbers are in the table of the same `name`."""
+        return Figure(name + self.ending, self.lead + caption, draw, csv_files(name))
 
 
 def _fitness(subject: _Subject, name: str, sought: str, loss: str, generations: list[Generation]) -> Blocks:
@@ -115,6 +118,7 @@ def _winners(winners: list[_Found]) -> Block:
             TableColumn("Epochs", lambda row: row.winner.epochs),
             TableColumn("Selected", lambda row: row.winner.is_selected),
         ],
+        sources=csv_files("searches"),
     )
 
 
@@ -131,7 +135,7 @@ def _side_by_side(evaluated: list[OutputEvaluation], searches: list[Contender]) 
         ERROR_RATE,
     ]
     scores = [Score.held_out(found, search) for found in evaluated for search in searches]
-    return table("The searches side by side, on held-out rows.", scores, columns)
+    return table("The searches side by side, on held-out rows.", scores, columns, sources=csv_files("metrics"))
 
 
 def _starts_verdict(evaluated: list[OutputEvaluation]) -> Text:
@@ -153,7 +157,12 @@ def _searches(results: PartResults, winners: list[_Found]) -> Blocks:
     pair = [Contender.SWEEP, Contender.GENETIC]
     if set(pair) <= set(searches) and results.evaluated_numbers:
         caption = "Held-out predictions of the two searches' winners."
-        yield Figure("parity_searches", caption, partial(diagnostics.parity, results.evaluated_numbers, pair))
+        yield Figure(
+            "parity_searches",
+            caption,
+            partial(diagnostics.parity, results.evaluated_numbers, pair),
+            sources=csv_files("predictions"),
+        )
     if Contender.GENETIC_STARTS in searches:
         yield _starts_verdict(results.evaluated)
 

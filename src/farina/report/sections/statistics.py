@@ -5,7 +5,7 @@ from functools import partial
 from farina.analysis.least_squares import AnovaRow
 from farina.analysis.statistics import Description
 from farina.analysis.trends import FittedTrend
-from farina.report.document import Blocks, Figure, Points, TableColumn, TextTable, table
+from farina.report.document import Blocks, Figure, Points, TableColumn, TextTable, csv_files, table
 from farina.report.figures import data as figures
 from farina.report.numbers import equation, fraction, p_value
 from farina.report.results import PartResults
@@ -30,6 +30,7 @@ def anova_table(caption: str, rows: list[tuple[str, AnovaRow]]) -> TextTable:
             TableColumn("F", lambda row: row[1].f),
             TableColumn("p", lambda row: row[1].p, p_value),
         ],
+        sources=csv_files("surface_anova"),
     )
 
 
@@ -47,13 +48,14 @@ def _trends(trends: list[FittedTrend], values: Table) -> Blocks:
             TableColumn("Adjusted R²", lambda row: row[1].adjusted_r2, fraction),
             TableColumn("Accuracy factor", lambda row: row[1].accuracy_factor, fraction),
         ],
+        sources=csv_files("trends"),
     )
     for count, trend in enumerate(trends, 1):
         kind = "Lines" if trend.degree == 1 else f"Polynomials of degree {trend.degree}"
         caption = f"{kind} in {trend.x.name}."
         if any(fit.error_bars for fit in trend.polynomials):
             caption += " Bars are standard deviations."
-        yield Figure(f"trend_{count}", caption, partial(figures.trend, values, trend))
+        yield Figure(f"trend_{count}", caption, partial(figures.trend, values, trend), sources=csv_files("trends"))
 
 
 def statistics(results: PartResults) -> Blocks:

@@ -1,17 +1,20 @@
 """The first screen."""
 
 from dataclasses import replace
+from functools import partial
 
 from farina.metrics import RegressionMetrics
 from farina.report import findings
-from farina.report.advice import recommendation
+from farina.report.advice import optimum_of, recommendation
 from farina.report.cautions import cautions
-from farina.report.document import Block, Blocks, Links, Points, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, Links, Points, TableColumn, Text, table
+from farina.report.figures import parts as figures
 from farina.report.numbers import fraction
 from farina.report.results import PartResults
 from farina.report.sections.scores import ERROR_RATE, OUTPUT, R2, RMSE, Score
 from farina.report.verdicts import Verdict, against_regression, best_regression, model_name
 from farina.search.history import Contender
+from farina.search.uncertainty import LEVEL
 
 _WHICH_SETTING = "Which setting should I run?"
 _ASSUMED = "What was set aside or assumed?"
@@ -26,11 +29,13 @@ def _answer(question: str, lines: list[str]) -> Blocks:
 
 
 def summary(results: PartResults) -> Blocks:
-    yield from _answer("How well is it predicted?", findings.accuracies(results))
+    """A study with goals asks for a setting, so that comes first."""
+    advice = list(_answer(_WHICH_SETTING, recommendation(results)))
+    accuracy = list(_answer("How well is it predicted?", findings.accuracies(results)))
+    yield from advice + accuracy if optimum_of(results) else accuracy + advice
     yield from _answer(_ASSUMED, findings.assumptions(results))
-    yield from _answer(_WHICH_SETTING, recommendation(results))
-    yield from _answer("Does a network beat regression?", findings.contests(results))
     yield from _answer("Which inputs matter?", findings.leading_inputs(results))
+    yield from _answer("Does a network beat regression?", findings.contests(results))
     yield from _answer(_CAREFUL, cautions(results))
 
 
@@ -43,7 +48,7 @@ def _against_regression(score: Score) -> str:
     return _VERDICTS[against_regression(score.found, Contender.SELECTED).verdict]
 
 
-def _parts_table(parts: list[PartResults]) -> Block:
+def _parts_table(parts: list[PartResults], sources: list[str]) -> Block:
     scores = [
         replace(Score.held_out(found, Contender.SELECTED), part=part.problem.name)
         for part in parts
@@ -61,19 +66,25 @@ def _parts_table(parts: list[PartResults]) -> Block:
         TableColumn("Its error", lambda score: score.found.error(best_regression(score.found))),
         TableColumn("Model against it", _against_regression),
     ]
-    return table("The selected model of each part.", scores, columns)
+    return table("The selected model of each part.", scores, columns, sources)
 
 
 def comparison_of_parts(parts: dict[str, PartResults]) -> Blocks:
+    advice = [f"{part.problem.name}: {line}" for part in parts.values() for line in recommendation(part)]
+    yield from _answer(_WHICH_SETTING, advice)
+    yield Text("How well is each part predicted?", "heading")
     yield Text(
         f"The study was run {len(parts)} times. Held-out figures tell how well new samples are predicted; those over"
         " all rows include rows that the model was trained on."
     )
-    yield _parts_table(list(parts.values()))
-    assumed = [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.assumptions(part)]
-    yield from _answer(_ASSUMED, assumed)
-    advice = [f"{part.problem.name}: {line}" for part in parts.values() for line in recommendation(part)]
-    yield from _answer(_WHICH_SETTING, advice)
-    yield from _answer(_CAREFUL, list(dict.fromkeys(line for part in parts.values() for line in cautions(part))))
+    caption = f"The held-out error of each part, with its {LEVEL:.0%} interval. Lower is better."
+    if len(parts) > figures.MOST_PARTS:
+        caption += f" The first {figures.MOST_PARTS} parts are drawn."
+    evaluated = {part.problem.name: part.evaluated for part in parts.values()}
+    yield Figure("parts", caption, partial(figures.errors, evaluated))
+    yield _parts_table(list(parts.values()), [f"{folder}/tables/metrics.csv" for folder in parts])
     yield Text("Each part's own report", "heading")
     yield Links({part.problem.name: f"{folder}/report.html" for folder, part in parts.items()})
+    assumed = [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.assumptions(part)]
+    yield from _answer(_ASSUMED, assumed)
+    yield from _answer(_CAREFUL, list(dict.fromkeys(line for part in parts.values() for line in cautions(part))))

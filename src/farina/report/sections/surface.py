@@ -5,7 +5,7 @@ from functools import partial
 from farina.analysis.run_fit import SurfaceTest
 from farina.analysis.surface_statistics import Coefficient, Letter, SurfaceAnalysis
 from farina.analysis.surface_tables import coefficients_side_by_side
-from farina.report.document import Block, Blocks, Folded, Points, TableColumn, Text, TextTable, table
+from farina.report.document import Block, Blocks, Folded, Points, TableColumn, Text, TextTable, csv_files, table
 from farina.report.experiment_notes import design_notes, unit_name
 from farina.report.numbers import equation, fraction, joined, number, p_value, setting
 from farina.report.results import PartResults
@@ -52,6 +52,7 @@ def _key(surfaces: list[SurfaceAnalysis]) -> Block:
             TableColumn("Coded as", lambda row: row[2]),
             TableColumn("For", lambda row: joined(outputs[row]) if len(outputs[row]) < len(surfaces) else None),
         ],
+        sources=csv_files("surface_key"),
     )
 
 
@@ -73,7 +74,9 @@ def _all_coefficients(surfaces: list[SurfaceAnalysis]) -> Block:
     }
     rows += [[name, *cells] for name, cells in below.items() if any(cells)]
     header = ["Term", *(surface.output.label for surface in surfaces)]
-    return TextTable(caption, header, rows, numeric=[False] + [True] * len(surfaces))
+    return TextTable(
+        caption, header, rows, numeric=[False] + [True] * len(surfaces), sources=csv_files("surface_all_coefficients")
+    )
 
 
 def _fits(surfaces: list[SurfaceAnalysis], unit: str) -> Block:
@@ -95,6 +98,7 @@ def _fits(surfaces: list[SurfaceAnalysis], unit: str) -> Block:
             TableColumn("CV %", lambda surface: surface.fit.cv_percent),
             TableColumn("Adequate precision", lambda surface: surface.fit.adequate_precision),
         ],
+        sources=csv_files("surface_fit"),
     )
 
 
@@ -152,6 +156,7 @@ def _details(surface: SurfaceAnalysis) -> Blocks:
             TableColumn("VIF", lambda row: row.vif, "{:,.2f}".format),
             TableColumn("Actual", lambda row: row.actual, partial(number, digits=7)),
         ],
+        sources=csv_files("surface_coefficients"),
     )
 
 

@@ -6,7 +6,7 @@ from farina.analysis.screening_effects import Effect
 from farina.analysis.surface_diagnostics import POWERS, BoxCox
 from farina.analysis.surface_statistics import SurfaceAnalysis
 from farina.analysis.surface_tables import signed
-from farina.report.document import Block, Blocks, Figure, TableColumn, table
+from farina.report.document import Block, Blocks, Figure, TableColumn, csv_files, table
 from farina.report.figures.diagnostics import Scatter, residual_panels
 from farina.report.figures.surface_checks import checks, effect_plots
 from farina.report.numbers import fraction, joined, number, p_value, setting
@@ -35,6 +35,7 @@ def _outliers(surfaces: list[SurfaceAnalysis]) -> Blocks:
                 TableColumn("Limit", lambda row: row[0].runs.outlier_limit),
                 TableColumn("Bonferroni p", lambda row: row[1].p, p_value),
             ],
+            sources=csv_files("surface_outliers"),
         )
 
 
@@ -61,6 +62,7 @@ def _box_cox(surfaces: list[SurfaceAnalysis]) -> Blocks:
                 TableColumn("Recommended λ", lambda row: row[1].recommended, setting),
                 TableColumn("Transformation", lambda row: transformation(row[1].recommended)),
             ],
+            sources=csv_files("surface_box_cox"),
         )
 
 
@@ -75,13 +77,21 @@ def residual_checks(surfaces: list[SurfaceAnalysis]) -> Blocks:
         "surface_residuals",
         "Externally studentized residuals of the response surfaces.",
         partial(residual_panels, scatters, "fitted", "studentized residual"),
+        sources=csv_files("surface_residuals"),
     )
     caption = (
         "Checks of the response surfaces: a normal plot of the externally studentized residuals; the same by run, with"
         " the limits for an outlier; each run's influence; and the Box-Cox curve, whose 95% interval lies below the"
         " dashed line."
     )
-    yield from in_figures("surface_checks", caption, checks, checked, CHECKS_PER_FIGURE)
+    yield from in_figures(
+        "surface_checks",
+        caption,
+        checks,
+        checked,
+        CHECKS_PER_FIGURE,
+        sources=csv_files("surface_residuals", "surface_box_cox"),
+    )
     yield from _box_cox(checked)
 
 
@@ -100,6 +110,7 @@ def run_table(surface: SurfaceAnalysis) -> Block:
             TableColumn("Leverage", lambda k: runs.leverage[k], fraction),
             TableColumn("Cook's distance", lambda k: runs.cooks_distance[k]),
         ],
+        sources=csv_files("surface_residuals"),
     )
 
 
@@ -135,6 +146,7 @@ def effect_table(surface: SurfaceAnalysis) -> Blocks:
             TableColumn("Aliases", _complete_aliases),
             TableColumn("Partial aliases", _partial_aliases),
         ],
+        sources=csv_files("surface_effects"),
     )
 
 
@@ -145,4 +157,11 @@ def effect_figures(surfaces: list[SurfaceAnalysis]) -> Blocks:
         " In the half-normal plot, noise follows the line."
     )
     screened = [surface for surface in surfaces if surface.screening]
-    yield from in_figures("surface_effects", caption, effect_plots, screened, EFFECT_PLOTS_PER_FIGURE)
+    yield from in_figures(
+        "surface_effects",
+        caption,
+        effect_plots,
+        screened,
+        EFFECT_PLOTS_PER_FIGURE,
+        sources=csv_files("surface_effects"),
+    )

@@ -12,7 +12,7 @@ from farina.analysis.comparisons import GroupComparison
 from farina.analysis.residual_checks import FAILS_BELOW, ResidualChecks, Scale
 from farina.analysis.trial_anova import Source
 from farina.analysis.trial_means import GroupMean, MeanSet
-from farina.report.document import Blocks, Figure, Folded, TableColumn, Text, TextTable, table
+from farina.report.document import Blocks, Figure, Folded, TableColumn, Text, TextTable, csv_files, table
 from farina.report.figures import trials as figures
 from farina.report.figures.canvas import COLORS, MAX_PANELS
 from farina.report.numbers import joined, number, p_value
@@ -91,7 +91,14 @@ def _cell(name: str, line: _Line) -> str:
     return line.cells.get(name, "")
 
 
-def _across(caption: str, headings: tuple[str, str], lines: list[_Line], shown: list[GroupComparison]) -> TextTable:
+def _files(*names: str) -> list[str]:
+    """A transformed response has its tests in tables of their own."""
+    return csv_files(*names, *(f"{name}_transformed" for name in names))
+
+
+def _across(
+    caption: str, headings: tuple[str, str], lines: list[_Line], shown: list[GroupComparison], sources: list[str]
+) -> TextTable:
     for scale, words in SCALES.items():
         if names := [found.column.name for found in shown if found.scale is scale]:
             caption += f" Tests of {joined(names)} are on the {words}."
@@ -102,7 +109,7 @@ def _across(caption: str, headings: tuple[str, str], lines: list[_Line], shown: 
         TableColumn(headings[1], lambda line: line.second),
         *(TableColumn(found.column.label, partial(_cell, found.column.name)) for found in shown),
     ]
-    return table(caption, lines, columns)
+    return table(caption, lines, columns, sources)
 
 
 def _pages(responses: list[Item]) -> list[list[Item]]:
@@ -131,7 +138,9 @@ def _main_table(comparisons: list[GroupComparison]) -> TextTable:
         f"{_kind_of_means(comparisons)} ± standard deviation of the replicates ({_replicates(gathered)}). Levels of one"
         f" factor {_letters_mean(comparisons[0])}."
     )
-    return _across(caption, ("Factor", "Level"), [*lines, *_test_lines(comparisons)], comparisons)
+    return _across(
+        caption, ("Factor", "Level"), [*lines, *_test_lines(comparisons)], comparisons, _files("group_means", "anova")
+    )
 
 
 def _within_table(responses: Responses) -> TextTable:
@@ -143,7 +152,9 @@ def _within_table(responses: Responses) -> TextTable:
     )
     if not all(means.has_letters for _, means in responses):
         caption += " A response has no letters if its interaction is not significant."
-    return _across(caption, (means.within_name, means.name), list(_mean_lines(responses)), comparisons)
+    return _across(
+        caption, (means.within_name, means.name), list(_mean_lines(responses)), comparisons, _files("means_within")
+    )
 
 
 def _numbered(kind: str, numbers: Numbers) -> str:
@@ -171,7 +182,12 @@ def _bars(responses: Responses, numbers: Numbers) -> Blocks:
     first, means = responses[0]
     if _sizes(responses)[0] <= MOST_BARS:
         caption = f"Means ± standard error by {means.name}. Those {_letters_mean(first)}.{_about_panels(responses)}"
-        yield Figure(_numbered("group_means", numbers), caption, partial(figures.bars, _drawn(responses)))
+        yield Figure(
+            _numbered("group_means", numbers),
+            caption,
+            partial(figures.bars, _drawn(responses)),
+            sources=_files("group_means"),
+        )
 
 
 def _clustered_bars(ways: list[Responses], numbers: Numbers) -> Blocks:
@@ -184,7 +200,12 @@ def _clustered_bars(ways: list[Responses], numbers: Numbers) -> Blocks:
                 f"Means ± standard error of {means.name} within each {means.within_name}. Bars of one cluster"
                 f" {_letters_mean(first)}.{_about_panels(lettered)}"
             )
-            yield Figure(_numbered("means_within", numbers), caption, partial(figures.clustered_bars, _drawn(lettered)))
+            yield Figure(
+                _numbered("means_within", numbers),
+                caption,
+                partial(figures.clustered_bars, _drawn(lettered)),
+                sources=_files("means_within"),
+            )
             return
 
 
@@ -194,7 +215,12 @@ def _interaction_plot(ways: list[Responses], numbers: Numbers) -> Blocks:
     means = responses[0][1]
     if levels <= MOST_BARS and lines <= len(COLORS):
         caption = f"Means ± standard error by {means.name} and {means.within_name}. Parallel lines mean no interaction."
-        yield Figure(_numbered("interaction", numbers), caption, partial(figures.interaction, _drawn(responses)))
+        yield Figure(
+            _numbered("interaction", numbers),
+            caption,
+            partial(figures.interaction, _drawn(responses)),
+            sources=_files("means_within"),
+        )
 
 
 def _is_significant(ways: list[Responses]) -> bool:
@@ -236,7 +262,7 @@ def _anova(comparisons: list[GroupComparison]) -> Blocks:
         caption = f"Analysis of variance of {subject}, with sums of squares of type {found.trial.squares_type}."
         if found.checks.fail:
             caption += " Its residuals fail their checks."
-        yield table(caption, found.anova, columns)
+        yield table(caption, found.anova, columns, sources=_files("anova"))
 
 
 def _checks(comparisons: list[GroupComparison]) -> TextTable:
@@ -256,6 +282,7 @@ def _checks(comparisons: list[GroupComparison]) -> TextTable:
             TableColumn("Spread apart from the mean (Breusch-Pagan)", lambda row: row[2].steady_spread, p_value),
             TableColumn("Outcome", lambda row: _outcome(row[2])),
         ],
+        sources=csv_files("residual_checks"),
     )
 
 
