@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import matplotlib
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
-from farina.report.figures.canvas import heat_map, legend_below, panels, telling_parts, wrapped
+from farina.report.figures.canvas import heat_map, legend_below, panels, round_ticks, telling_parts, wrapped
 from farina.report.figures.pictures import take_pictures
 from farina.report.figures.style import MATPLOTLIB_SETTINGS
 
@@ -91,3 +93,19 @@ def test_long_names_keep_what_tells_them_apart():
     assert wrapped("abcdefghijklmnopqrstuvwxyz", width=10, lines=1) == "abcde…wxyz"
     names = [f"firmness of the crumb on day {day} in newtons" for day in (1, 7)]
     assert telling_parts(names, width=20) == ["…day 1 …", "…day 7 …"]
+
+
+def test_only_several_panels_get_letters():
+    assert [panel.texts[0].get_text() for panel in panels(3)[1]] == ["(a)", "(b)", "(c)"]
+    assert not panels(1)[1][0].texts
+
+
+@given(st.floats(-1e4, 1e4), st.floats(0.01, 1e4))
+def test_an_axis_has_at_least_three_ticks(low, span):
+    ticks = round_ticks(4).tick_values(low, low + span)
+    assert 3 <= np.count_nonzero(np.abs(ticks - (low + span / 2)) <= span * 0.500001) <= 8
+
+
+def test_cells_that_hold_their_values_need_no_color_bar():
+    assert len(cells().axes) == 1
+    assert len(heat_map(np.eye(2), "ab", "cd", "share").axes) == 2

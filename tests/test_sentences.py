@@ -1,23 +1,35 @@
 """What the summary and the methods paragraph say."""
 
+import re
+from itertools import pairwise, product
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, f1_score
 from support import analysis_of, composite_design, simulated
 
-from farina.analysis.sensitivity import rank_inputs
+from farina.analysis.ranking import Ranking
+from farina.analysis.sensitivity import Sensitivity, rank_inputs
+from farina.analysis.spectrum import find_channels
 from farina.analysis.statistics import describe_table
 from farina.metrics import class_metrics
 from farina.provenance import Provenance
 from farina.report import findings
 from farina.report.cautions import cautions
+from farina.report.document import Figure
 from farina.report.estimates import r2_text, rmse_text
 from farina.report.methods import methods_paragraph
+from farina.report.numbers import with_unit
 from farina.report.results import PartResults
+from farina.report.sections.data import data
+from farina.report.sections.sensitivity import sensitivity
 from farina.report.verdicts import Verdict, against_regression
 from farina.search.selection import normalize
 from farina.search.uncertainty import Range, uncertainty
+from farina.tables.samples import Column
 
 SWEEP = {"sweep": {"topologies": [3], "restarts": 2}}
 
@@ -174,3 +186,118 @@ def test_a_small_design_is_left_out_run_by_run_and_cautioned():
         results
     )
     assert any(line.startswith("Only 14 held-out rows") for line in cautions(results))
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("Tyrosol (mg/g)", "mg/g"),
+        ("Tyrosol [mg / g]", "mg/g"),
+        ("Tyrosol mg/g", "mg/g"),
+        ("ethanol%", "%"),
+        ("% fat", "%"),
+        ("Moisture (%) after drying", "%"),
+        ("time_min", "min"),
+        ("oven °C", "°C"),
+        ("crispness (peaks)", "peaks"),
+        ("force (N, peak)", "N"),
+    ],
+)
+def test_a_unit_that_the_name_says_is_not_said_again(name, unit):
+    column = Column(name=name, unit=unit)
+    assert column.label == name
+    assert with_unit(70.9, column) == "70.9"
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"), [("N content", "N"), ("vitamin", "min"), ("Temperature (Uncoded)", "°C"), ("mass (green)", "g")]
+)
+def test_a_name_that_only_resembles_its_unit_gets_it(name, unit):
+    column = Column(name=name, unit=unit)
+    assert column.label == f"{name} ({unit})"
+    assert with_unit(70.9, column) == f"70.9 {unit}"
+
+
+def test_the_headline_says_a_unit_once():
+    frame = simulated(40).rename(columns={"y": "y (mg/g)"})
+    (line,) = findings.accuracies(results_of(frame, outputs=["y (mg/g)"], split={"test": 10}))
+    assert line.count("mg/g") == 1
+
+
+def drawn_order(results, names):
+    (figure,) = [block for block in sensitivity(results) if isinstance(block, Figure) and block.name == "sensitivity"]
+    return [label.get_text() for label in figure.draw().axes[0].get_yticklabels() if label.get_text() in names]
+
+
+def test_tied_inputs_are_not_ranked():
+    frame = pd.DataFrame(list(product([-1, 0, 1], repeat=3)), columns=["a", "b", "c"])
+    results = results_of(frame.assign(y=frame.a + 2 * frame.b + 2.02 * frame.c), split={"folds": 2})
+    assert findings.leading_inputs(results) == ["For y: b and c about equally, then a."]
+    assert drawn_order(results, "abc")[-1] == "a"
+
+
+def test_correlated_inputs_have_one_ranking_in_the_summary_and_the_figure():
+    frame = simulated(60)[["a", "b", "c"]]
+    frame["d"] = frame.a + 0.2 * frame.c**3
+    results = results_of(frame.assign(y=frame.a + 3 * frame.b), split={"folds": 2})
+    assert not results.get(Sensitivity).ranks_by_sobol
+    first, second = drawn_order(results, "abcd")[:2]
+    assert first == "b"
+    assert findings.leading_inputs(results)[0].startswith(f"For y: b, then {second}")
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=8), st.floats(0, 0.1), st.booleans())
+def test_tiers_follow_the_order_and_only_clear_gaps_part_them(values, margin, is_variance):
+    places = list(range(len(values)))
+    margins = np.full(len(values), margin)
+    ranking = Ranking(places=places, values=np.array(values), margins=margins, is_variance=is_variance)
+    named = [k for tier in ranking.tiers for k in tier]
+    assert named == ranking.order[: len(named)]
+    assert all(values[above[0]] - values[below[0]] > 2 * margin for above, below in pairwise(ranking.tiers))
+
+
+def spectra(heading):
+    """Three bands on a drifting baseline. Only the one at 1,300 tells y."""
+    generator = np.random.default_rng(0)
+    positions = np.arange(1000, 1600, 10)
+    bands = np.exp(-0.5 * ((positions - np.array([[1080], [1300], [1520]])) / 25) ** 2)
+    amounts = generator.uniform(0, 1, (60, 3))
+    values = amounts @ bands + generator.uniform(0, 0.3, (60, 1)) + generator.normal(0, 0.002, (60, 60))
+    return pd.DataFrame(values, columns=[heading.format(k) for k in positions]).assign(y=10 * amounts[:, 1])
+
+
+def test_a_spectrum_is_told_and_drawn_by_its_regions():
+    frame = spectra("{} nm").assign(oven=np.resize([150, 160, 170], 60))
+    results = results_of(frame, split={"test": 15})
+    (line,) = findings.leading_inputs(results)
+    start, end = map(int, re.match(r"For y: the spectrum at (\d+)–(\d+) nm; of the other inputs, ", line).groups())
+    assert 1220 < start < 1300 < end < 1380
+    assert any(line.startswith("Neighboring channels move together") for line in cautions(results))
+    figures = {
+        block.name: block for part in (data, sensitivity) for block in part(results) if isinstance(block, Figure)
+    }
+    for name in ("spectra", "spectrum_regions"):
+        assert {panel.get_xlabel() for panel in figures[name].draw().axes} == {"wavelength (nm)"}
+    assert [label.get_text() for label in figures["correlations"].draw().axes[0].get_yticklabels()] == ["oven"]
+
+
+@pytest.mark.parametrize(("heading", "unit"), [("{}", ""), ("NIR2_{},0", ""), ("{} cm-1", "cm⁻¹"), ("A{}nm", "nm")])
+def test_channels_take_their_positions_from_their_headings(heading, unit):
+    frame = spectra(heading).drop(columns="y").iloc[:, ::-1]
+    channels = find_channels([Column(name=name) for name in frame], frame.to_numpy())
+    assert channels.positions.tolist() == list(range(1000, 1600, 10))
+    assert (channels.places[0], channels.unit) == (59, unit)
+
+
+def test_many_unrelated_inputs_are_no_spectrum():
+    values = np.random.default_rng(0).normal(size=(50, 40))
+    assert find_channels([Column(name=f"x{k}") for k in range(40)], values) is None
+
+
+def test_response_curves_are_in_real_units():
+    frame = simulated(60).drop(columns="kind")
+    results = results_of(frame.assign(a=150 + 20 * frame.a), columns={"a": {"unit": "°C"}}, split={"folds": 2})
+    (figure,) = [block for block in sensitivity(results) if getattr(block, "name", "") == "response_curves"]
+    panel = figure.draw().axes[0]
+    assert panel.get_xlabel() == "a (°C)"
+    assert all(130 < setting < 170 for setting in panel.lines[0].get_xdata())

@@ -26,6 +26,7 @@ class Term:
 
 
 TERMS = [
+    Term("accuracy factor", "The typical ratio between a fitted and a measured value. 1 is perfect."),
     Term("adequate precision", "The range of the fitted values over their average error. Above 4 is thought enough."),
     Term("adjusted R²", "R², lowered for the number of terms, so that a useless term does not raise it."),
     Term("alias", "An effect that the design cannot tell from another, so one estimate holds both.", "alias(?:es|ed)?"),
@@ -34,6 +35,7 @@ TERMS = [
     Term("Bonferroni", "A stricter limit for p, which allows for the number of tests made."),
     Term("Box-Cox", "A search for the power λ of the response that fits best: 1 is no change, and 0 the logarithm."),
     Term("coded", "Rescaled so that a factor's center is 0, and its low and high levels are −1 and 1."),
+    Term("committee", "Several networks whose predictions are averaged.", "committees?"),
     Term("Cook's distance", "How far the fit would move without one run. Near 1 or above, that run decides much."),
     Term("coverage", "The share of held-out measurements that lie inside their predicted interval."),
     Term(
@@ -44,10 +46,11 @@ TERMS = [
     Term("CV", "The residual standard deviation, in percent of the mean."),
     Term(
         "desirability",
-        "One score for all goals, from 0 (a goal is at its worst) to 1 (each is at its best). A goal counts by its weight.",
+        "One weighted score for all goals, from 0 (a goal is at its worst) to 1 (each is at its best).",
     ),
     Term("df", "Degrees of freedom: how many independent pieces of information an estimate rests on."),
     Term("epoch", "One pass of a network's training over the training rows.", "epochs?"),
+    Term("extra trees", "The mean of many decision trees with random splits."),
     Term("extrapolated", "Unlike any measured setting, so that the prediction is untested.", "extrapolat(?:ed|ion)"),
     Term(
         "F", "The variation that a term explains, over that of the noise. Near 1, it explains nothing.", "F(?= =)|^F$"
@@ -66,6 +69,8 @@ TERMS = [
     Term("hypervolume", "How much of the goals' space the front covers. It grows as the search finds better settings."),
     Term("inner error", "Measured within the training rows, to choose among candidates.", "inner (?:error|RMSE)"),
     Term("interaction", "The effect of one factor depends on the level of another.", "interactions?"),
+    Term("interval", "The range that holds the true value, or a new measurement, as often as stated.", "intervals?"),
+    Term("jackknife", "Judging a figure's uncertainty by leaving out one sample at a time."),
     Term("kappa", "Agreement of predicted and measured classes beyond chance: 0 is chance, and 1 is perfect."),
     Term("knee", "The bend of the Pareto front, past which a small gain in one goal costs much in another."),
     Term("lack of fit", "A test of whether the model misses more than repeated runs differ. A small p says it does."),
@@ -75,35 +80,45 @@ TERMS = [
     Term("log loss", "The penalty for giving the true class a low probability. Lower is better."),
     Term("LSD", "Fisher's least significant difference: the least gap between two means that counts."),
     Term("MAE", "Mean absolute error: the average size of an error, in the output's unit."),
+    Term("mean square", "A sum of squares over its df.", "^mean square$"),
     Term("MSE", "Mean squared error, the square of the RMSE."),
     Term("NMSE", "The mean squared error over the variance of the measurements. 1 is no better than their mean."),
+    Term("NSGA-II", "A genetic search for the settings that best meet several goals."),
     Term("Olden", "The summed products of the weights from an input to an output. The sign gives the direction."),
     Term(
         "p", "How often chance alone would give a difference this large. Below 0.05 is significant.", "p(?= [=<])|^p$"
     ),
     Term("Pareto front", "The settings at which no goal can improve unless another suffers.", "Pareto front|the front"),
+    Term("Pearson's r", "The correlation: from −1 to 1, how closely two columns follow a line.", "Pearson's|^r$"),
     Term("PLS", "Partial least squares: regression on a few combinations of inputs that move together."),
     Term("precision", "Of the rows given a class, the share that truly have it.", "(?<=\\()precision|^precision$"),
     Term("predicted R²", "R² when each run is predicted by a fit to the others; PRESS sums those squared errors."),
+    Term("priors per input", "Bayesian regularization for each input apart, so that useless ones fade out."),
+    Term("pure error", "The variation between runs that repeat one setting."),
     Term("quadratic regression", "A least-squares fit with each input, its square, and the product of each pair."),
-    Term("R²", "The share of an output's variation that is predicted. 1 is perfect; 0 is no better than the mean."),
     Term("recall", "Of the rows that truly have a class, the share that are given it."),
+    Term("refit", "The same model, fitted again to another share of the rows.", "refits?"),
     Term("residual", "A measurement less its fitted or predicted value.", "residuals?"),
     Term("response surface", "A polynomial in the factors, fitted by least squares.", "response surfaces?"),
     Term("RMSE", "Root mean square error: the typical size of a prediction's error, in the output's unit."),
+    Term("R²", "The share of an output's variation that is predicted. 1 is perfect; 0 is no better than the mean."),
     Term("SD", "Standard deviation: the typical distance of a value from the mean."),
     Term("SE", "Standard error: the typical distance of an estimate from the true value."),
     Term(
         "selected model",
-        "The model that the search chose, which makes the predictions here. It may be a blend of several kinds of model.",
+        "The model that the search chose, which makes the predictions here. It may blend several kinds.",
     ),
     Term("single network", "The best neural network on its own, small enough to print as equations."),
+    Term("SNV", "Standard normal variate: each spectrum less its own mean, over its own SD, to remove scatter."),
     Term(
         "Sobol index", "The share of the prediction's variation that is due to an input.", "Sobol(?: ind(?:ex|ices))?"
     ),
+    Term("sparse polynomial", "A polynomial with only the terms that the data support.", "sparse polynomials?"),
     Term("stationary point", "Where a response surface is level: its top, its bottom, or a saddle."),
     Term("studentized", "Divided by its own standard error. Externally means that the run is left out of that error."),
+    Term("sum of squares", "The part of the variation that belongs to a source.", "sums? of squares"),
     Term("sweep", "Training each of a list of network designs, to keep the best."),
+    Term("tanh", "The S-shaped function by which a network's unit bends its input."),
     Term("topology", "How many hidden layers a network has, and how many units each.", "topolog(?:y|ies)"),
     Term("validation loss", "The error on rows that are set apart to stop training and to choose among networks."),
     Term("VIF", "Variance inflation: how many times less certain a coefficient is for being tied to the others."),
@@ -125,7 +140,7 @@ def terms_in(texts: Iterable[str]) -> list[Term]:
         fresh = {_term(match) for text in unread for match in _ANY.finditer(text)} - found
         found |= fresh
         unread = {term.meaning for term in fresh}
-    return [term for term in TERMS if term in found]
+    return sorted(found, key=lambda term: term.name.lower())
 
 
 class Explainer:
@@ -134,9 +149,9 @@ class Explainer:
     def __init__(self) -> None:
         self._seen: set[Term] = set()
 
-    def start_again(self) -> str:
-        """For a new section, at which a reader may begin."""
-        self._seen.clear()
+    def start_again(self, *, is_plain: bool) -> str:
+        """For a new section, at which a reader may begin. Text that gets pasted into a paper `is_plain`."""
+        self._seen = set(TERMS) if is_plain else set()
         return ""
 
     def __call__(self, text: str) -> Markup:

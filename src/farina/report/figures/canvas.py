@@ -34,6 +34,7 @@ MAX_PANELS = 24
 
 _LEAST_TICKS = 3
 _ROUND_STEPS = [1, 2, 2.5, 5, 10]  # between ticks, times a power of ten
+_TALL = 2.3  # inches
 _TALLER = 1.2  # for the wider panels of a row of one or two
 _LEGEND_KEY = 0.55  # inches for an entry's symbol and the gaps around it
 _LEGEND_LINE = 0.17  # inches
@@ -77,7 +78,7 @@ def panels(count: int, height: float = 2.3, per_row: int = 3) -> tuple[Figure, l
     shift = ScaledTranslation(*_LETTER_SHIFT, figure.dpi_scale_trans)
     for k, panel in enumerate(axes):
         panel.xaxis.set_major_locator(round_ticks(4 if columns > 2 else 6))
-        panel.yaxis.set_major_locator(round_ticks(5))
+        panel.yaxis.set_major_locator(round_ticks(6 if columns < 3 and height >= _TALL else 5))
         if count > 1:
             panel.text(0, 1, **panel_letter(k), ha="right", transform=panel.transAxes + shift)
     return figure, axes

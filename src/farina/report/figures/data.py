@@ -26,7 +26,7 @@ def correlations(pairs: list[Correlation]) -> Figure:
     for pair in pairs:
         cell = inputs[pair.input], outputs[pair.output]
         values[cell] = pair.r
-        texts[cell] = f"{pair.r:z.2f}{pair.stars}"
+        texts[cell] = f"{pair.r:z.2f}{pair.stars}".replace("-", "−")
     shown = strongest(values)
     names = np.array(list(inputs), object)[shown].tolist()
     return heat_map(values[shown], names, list(outputs), "Pearson's r", texts[shown], cmap="RdBu_r", vmin=-1, vmax=1)

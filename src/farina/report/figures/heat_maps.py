@@ -83,7 +83,12 @@ def heat_map(
         `cmap`, `vmin` and `vmax`, as matplotlib takes them.
     """
     row_names = telling_parts(rows, _ROW_NAME)
-    beside_cells = CHARACTER_WIDTH * max(map(len, row_names)) + _COLOR_BAR
+    beside_cells = CHARACTER_WIDTH * max(map(len, row_names))
+    has_texts = texts is not None and values.size <= MAX_WRITTEN_CELLS
+    texts_fit = beside_cells + _SIDE_MARGINS + _WRITTEN_CELL * len(columns) < DOUBLE
+    has_bar = not (has_texts and texts_fit and texts_are_values)
+    if has_bar:
+        beside_cells += _COLOR_BAR
     width = DOUBLE if beside_cells + _ROOMY_CELL * len(columns) > SINGLE else SINGLE
     cell_width = (width - beside_cells - _SIDE_MARGINS) / len(columns)
     column_names = _column_names([str(name) for name in columns], cell_width)
@@ -98,11 +103,10 @@ def heat_map(
     )
     _name_cells(panel, row_names, column_names)
     panel.set(xlabel=titles[0], ylabel=titles[1])
-    is_written = texts is not None and cell_width > _WRITTEN_CELL and values.size <= MAX_WRITTEN_CELLS
-    if is_written:
+    if has_texts and cell_width > _WRITTEN_CELL:
         _write_into_cells(panel, cells, values, texts)
-    if is_written and texts_are_values:
-        panel.set_title(label)
+    if not has_bar:
+        panel.set_title(label, loc="right")
     else:
         figure.colorbar(cells, label=wrapped(label, width=22, lines=2), aspect=max(8, len(rows)), fraction=0.05)
     return figure

@@ -74,7 +74,7 @@ def _ranking_caption(ranked: Sensitivity) -> str:
     return caption
 
 
-def _figures(ranked: Sensitivity) -> Blocks:
+def _regions(ranked: Sensitivity) -> Blocks:
     if ranked.spectrum:
         caption = (
             "The regions of the spectrum that the selected model leans on, shaded. A channel's effect is the slope of"
@@ -84,6 +84,9 @@ def _figures(ranked: Sensitivity) -> Blocks:
             caption += f" The first {spectra.MOST_OUTPUTS} outputs are drawn."
         draw = partial(spectra.regions, ranked.spectrum, ranked.outputs)
         yield Figure("spectrum_regions", caption, draw, csv_files("spectrum"))
+
+
+def _figures(ranked: Sensitivity) -> Blocks:
     if len(ranked.separate_inputs) > 1:
         draw = partial(figures.importance, ranked)
         yield Figure("sensitivity", _ranking_caption(ranked), draw, csv_files("sensitivity"))
@@ -98,6 +101,7 @@ def _figures(ranked: Sensitivity) -> Blocks:
 
 def sensitivity(results: PartResults) -> Blocks:
     ranked = results.get(Sensitivity)
+    yield from _regions(ranked)
     yield Text(
         "About the mean: half the range of the prediction as one input moves over its mean ± 1 SD, or over its"
         " categories. Sobol: the share of the prediction's variance that is due to an input alone (first) or with its"
