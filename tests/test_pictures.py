@@ -109,3 +109,11 @@ def test_an_axis_has_at_least_three_ticks(low, span):
 def test_cells_that_hold_their_values_need_no_color_bar():
     assert len(cells().axes) == 1
     assert len(heat_map(np.eye(2), "ab", "cd", "share").axes) == 2
+
+
+@pytest.mark.parametrize(("limits", "angle"), [((12400, 22600), 40), ((12, 22), 0)])
+def test_long_numbers_slant_under_narrow_panels(limits, angle):
+    figure, axes = panels(4, per_row=4)
+    axes[0].set_xlim(limits)
+    take_pictures([lambda: figure], threads=1)
+    assert {label.get_rotation() for label in axes[0].get_xticklabels()} == {angle}

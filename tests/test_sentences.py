@@ -12,6 +12,7 @@ from sklearn.metrics import cohen_kappa_score, f1_score
 from support import analysis_of, composite_design, simulated
 
 from farina.analysis.ranking import Ranking
+from farina.analysis.run_by_run import compare_runs
 from farina.analysis.sensitivity import Sensitivity, rank_inputs
 from farina.analysis.spectrum import find_channels
 from farina.analysis.statistics import describe_table
@@ -25,6 +26,7 @@ from farina.report.methods import methods_paragraph
 from farina.report.numbers import with_unit
 from farina.report.results import PartResults
 from farina.report.sections.data import data
+from farina.report.sections.run_by_run import run_by_run
 from farina.report.sections.sensitivity import sensitivity
 from farina.report.verdicts import Verdict, against_regression
 from farina.search.selection import normalize
@@ -301,3 +303,17 @@ def test_response_curves_are_in_real_units():
     panel = figure.draw().axes[0]
     assert panel.get_xlabel() == "a (°C)"
     assert all(130 < setting < 170 for setting in panel.lines[0].get_xdata())
+
+
+def test_relative_errors_are_left_out_where_measurements_come_near_zero():
+    frame = composite_design().assign(far=lambda d: 20 + d.a + d.b**2, near=lambda d: d.a + d.b + 0.001)
+    settings = {"outputs": ["far", "near"], "response_surface": {}, "split": {"test": 4}, **SWEEP}
+    analysis = analysis_of(frame, **settings)
+    runs = compare_runs(
+        analysis.experiment, analysis.splits, analysis.selections, settings=analysis.study.response_surface
+    )
+    results = PartResults("dough", analysis.study, None, [analysis.experiment, analysis.selections, runs])
+    fits = list(run_by_run(results))[1]
+    place = fits.header.index("AAD %, fitted")
+    assert {(row[0], bool(row[place])) for row in fits.rows} == {("far", True), ("near", False)}
+    assert fits.caption.endswith("It is left out where measurements come near zero.")

@@ -14,7 +14,7 @@ TALLEST_OPENING = 4.0  # inches
 # The figures that can open a report, the most telling first.
 _OPENINGS = (
     *("parts", "trade_offs", "mixture", "contours", "surface_effects", "parity", "confusion_1"),
-    *("means_within_1", "group_means_1", "interaction_1", "trend_1", "correlations"),
+    *("means_within_1", "interaction_1", "group_means_1", "trend_1", "correlations"),
 )
 
 

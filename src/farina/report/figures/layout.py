@@ -10,6 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
+from farina.report.figures.style import CHARACTER_WIDTH
+
+_BESIDE_PANEL = 0.6  # inches, for the other axis's ticks and title
 _ROUNDING = 1e-10  # of an axis's range; a tick that far outside still shows
 
 
@@ -23,7 +26,10 @@ def settle_layout(figure: Figure, renderer: RendererBase) -> None:
         for axis in (panel.xaxis, panel.yaxis):
             # Other locators choose their ticks by the length of the axis, which the layout has yet to decide.
             if type(axis.get_major_locator()) in (MaxNLocator, FixedLocator):
+                is_numbered_across = axis is panel.xaxis and isinstance(axis.get_major_locator(), MaxNLocator)
                 _fix_ticks(axis)
+                if is_numbered_across:
+                    _slant_if_crowded(axis, figure)
                 _fix_title(axis, figure, renderer)
     engine = figure.get_layout_engine()
     if engine:
@@ -43,6 +49,16 @@ def _fix_ticks(axis: Axis) -> None:
     fixed.set_offset_string(formatter.get_offset())  # a shared factor, such as 1e9
     axis.set_major_locator(FixedLocator([places[k] for k in shown]))
     axis.set_major_formatter(fixed)
+
+
+def _slant_if_crowded(axis: Axis, figure: Figure) -> None:
+    """Long numbers under a narrow panel would run into each other."""
+    grid = axis.axes.get_gridspec()
+    texts = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+    if grid and len(texts) > 1:
+        room = figure.get_figwidth() / grid.ncols - _BESIDE_PANEL
+        if (len(texts) + 1) * max(map(len, texts)) * CHARACTER_WIDTH > room:
+            axis.set_tick_params(labelrotation=40)
 
 
 def _fix_title(axis: Axis, figure: Figure, renderer: RendererBase) -> None:

@@ -49,13 +49,14 @@ class OutputCurves:
 
 
 def curves_to_draw(ranked: Sensitivity) -> list[OutputCurves]:
-    """Each numeric output, with as many of its leading numeric inputs as the figure has room for."""
+    """Each numeric output, with as many of its leading numeric inputs as matter and have room."""
     outputs = [k for k, output in enumerate(ranked.outputs) if not output.levels][:MOST_CURVES]
     curves = ranked.about_mean.curves
     moving = [k for k in ranked.separate_inputs if not ranked.inputs[k].levels and np.ptp(curves[k].settings) > 0]
     if not (ranked.has_curves and outputs and moving):
         return []
-    each = min(MOST_CURVES_OF_AN_OUTPUT, MOST_CURVES // len(outputs))
+    mattering = max(sum(map(len, ranked.ranking_for(k).tiers)) for k in outputs)
+    each = min(max(mattering, 1), MOST_CURVES_OF_AN_OUTPUT, MOST_CURVES // len(outputs))
     return [
         OutputCurves(k, [place for place in ranked.ranking_for(k).order if place in moving][:each]) for k in outputs
     ]

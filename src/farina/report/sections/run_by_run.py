@@ -17,6 +17,7 @@ from farina.report.experiment_notes import question
 from farina.report.figures.parities import surface_against_networks
 from farina.report.numbers import number, setting
 from farina.report.results import PartResults
+from farina.report.sections.scores import comes_near_zero
 from farina.search.uncertainty import Uncertainty
 from farina.tables.samples import Column
 
@@ -29,6 +30,7 @@ class _Fit:
     output: Column
     model: str
     runs: ModelRuns
+    is_near_zero: bool
 
 
 def _rounded(cell: Callable[[RegressionMetrics, Uncertainty | None], str], estimates: Estimates) -> str | None:
@@ -45,17 +47,22 @@ def _measures(kind: str, estimates: Callable[[ModelRuns], Estimates]) -> list[Ta
 
         return TableColumn(f"{heading}, {kind}", of_fit, show)
 
+    deviation = column("AAD %", lambda metrics: metrics.mre_percent)
     return [
         column("Runs", lambda metrics: metrics.n),
         TableColumn(f"R², {kind}", lambda fit: _rounded(r2_cell, estimates(fit.runs))),
         TableColumn(f"RMSE, {kind}", lambda fit: _rounded(rmse_cell, estimates(fit.runs))),
-        column("AAD %", lambda metrics: metrics.mre_percent),
+        TableColumn(deviation.heading, lambda fit: None if fit.is_near_zero else deviation.value(fit)),
     ]
 
 
 def _fits(results: PartResults, found: RunByRun) -> Block:
     names = predictor_names(results)
-    fits = [_Fit(own.output, names[model], runs) for own in found.outputs for model, runs in own.models.items()]
+    fits = [
+        _Fit(own.output, names[model], runs, comes_near_zero(own.measured))
+        for own in found.outputs
+        for model, runs in own.models.items()
+    ]
     columns: list[TableColumn[_Fit]] = [
         TableColumn("Output", lambda fit: fit.output.label),
         TableColumn("Model", lambda fit: fit.model),
@@ -63,6 +70,8 @@ def _fits(results: PartResults, found: RunByRun) -> Block:
         *_measures("held out", lambda runs: runs.held_out),
     ]
     caption = "Measures of fit. AAD is the mean absolute deviation, in percent of the measured value."
+    if any(fit.is_near_zero for fit in fits):
+        caption += " It is left out where measurements come near zero."
     return table(caption, fits, columns, sources=csv_files("run_by_run_fit"))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from farina.metrics import ClassMetrics, Metrics, RegressionMetrics
+from farina.records import Floats
 from farina.report.document import TableColumn
 from farina.report.estimates import r2_cell, rmse_cell
 from farina.report.numbers import fraction, number, percent
@@ -50,12 +51,16 @@ def _rounded(cell: Callable[[RegressionMetrics, Uncertainty | None], str], score
     return cell(score.metrics, score.uncertainty) if isinstance(score.metrics, RegressionMetrics) else None
 
 
+def comes_near_zero(measured: Floats) -> bool:
+    """There, a tiny error is hundreds of percent."""
+    sizes = np.abs(measured)
+    return bool(np.nanmin(sizes) <= NEAR_ZERO * np.nanmedian(sizes))
+
+
 def _relative_error(score: Score) -> float | None:
-    """Near zero, a tiny error is hundreds of percent."""
-    sizes = np.abs(score.found.measured)
-    if not isinstance(score.metrics, RegressionMetrics) or sizes.min() < NEAR_ZERO * np.median(sizes):
+    if not isinstance(score.metrics, RegressionMetrics) or comes_near_zero(score.found.measured):
         return None
-    return score.metrics.mre_percent if sizes.min() > 0 else None
+    return score.metrics.mre_percent
 
 
 R2: TableColumn[Score] = TableColumn("R²", partial(_rounded, r2_cell))

@@ -95,6 +95,8 @@ def _figures(ranked: Sensitivity) -> Blocks:
             "Predictions as each leading input moves over the middle of its measured range (its mean ± 1 SD), while the"
             " others stay at their means."
         )
+        if len(curves) < sum(not output.levels for output in ranked.outputs):
+            caption += f" The first {len(curves)} outputs are drawn."
         draw = partial(figures.response_curves, ranked, curves)
         yield Figure("response_curves", caption, draw, csv_files("response_curves"))
 
