@@ -111,7 +111,7 @@ def test_cells_that_hold_their_values_need_no_color_bar():
     assert len(heat_map(np.eye(2), "ab", "cd", "share").axes) == 2
 
 
-@pytest.mark.parametrize(("limits", "angle"), [((12400, 22600), 40), ((12, 22), 0)])
+@pytest.mark.parametrize(("limits", "angle"), [((12400, 22600), 40), ((10, 30), 0)])
 def test_long_numbers_slant_under_narrow_panels(limits, angle):
     figure, axes = panels(4, per_row=4)
     axes[0].set_xlim(limits)

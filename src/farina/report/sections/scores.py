@@ -54,7 +54,8 @@ def _rounded(cell: Callable[[RegressionMetrics, Uncertainty | None], str], score
 def comes_near_zero(measured: Floats) -> bool:
     """There, a tiny error is hundreds of percent."""
     sizes = np.abs(measured)
-    return bool(np.nanmin(sizes) <= NEAR_ZERO * np.nanmedian(sizes))
+    crosses_zero = np.nanmin(measured) < 0 < np.nanmax(measured)
+    return bool(crosses_zero or np.nanmin(sizes) <= NEAR_ZERO * np.nanmedian(sizes))
 
 
 def _relative_error(score: Score) -> float | None:
