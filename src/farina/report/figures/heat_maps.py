@@ -60,6 +60,7 @@ def heat_map(
     label: str,
     texts: Any = None,
     titles: tuple[str, str] = ("", ""),
+    texts_are_values: bool = True,
     **colors: Any,
 ) -> Figure:
     """Draw a matrix as colored cells.
@@ -76,11 +77,18 @@ def heat_map(
         A matrix of texts, which are written into the cells where they fit.
     titles
         Those of the horizontal and the vertical axis.
+    texts_are_values
+        Whether the texts say what the colors show. If so, and they fit, a title takes the color bar's place.
     **colors
         `cmap`, `vmin` and `vmax`, as matplotlib takes them.
     """
     row_names = telling_parts(rows, _ROW_NAME)
-    beside_cells = CHARACTER_WIDTH * max(map(len, row_names)) + _COLOR_BAR
+    beside_cells = CHARACTER_WIDTH * max(map(len, row_names))
+    has_texts = texts is not None and values.size <= MAX_WRITTEN_CELLS
+    texts_fit = beside_cells + _SIDE_MARGINS + _WRITTEN_CELL * len(columns) < DOUBLE
+    has_bar = not (has_texts and texts_fit and texts_are_values)
+    if has_bar:
+        beside_cells += _COLOR_BAR
     width = DOUBLE if beside_cells + _ROOMY_CELL * len(columns) > SINGLE else SINGLE
     cell_width = (width - beside_cells - _SIDE_MARGINS) / len(columns)
     column_names = _column_names([str(name) for name in columns], cell_width)
@@ -95,9 +103,12 @@ def heat_map(
     )
     _name_cells(panel, row_names, column_names)
     panel.set(xlabel=titles[0], ylabel=titles[1])
-    if texts is not None and cell_width > _WRITTEN_CELL and values.size <= MAX_WRITTEN_CELLS:
+    if has_texts and cell_width > _WRITTEN_CELL:
         _write_into_cells(panel, cells, values, texts)
-    figure.colorbar(cells, label=wrapped(label, width=22, lines=2), aspect=max(8, len(rows)), fraction=0.05)
+    if not has_bar:
+        panel.set_title(label, loc="right")
+    else:
+        figure.colorbar(cells, label=wrapped(label, width=22, lines=2), aspect=max(8, len(rows)), fraction=0.05)
     return figure
 
 

@@ -11,12 +11,13 @@ from farina.analysis.run_by_run import Estimates, ModelRuns, OutputRuns, RunByRu
 from farina.metrics import RegressionMetrics
 from farina.records import Floats
 from farina.report.advice import predictor_names
-from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, table
+from farina.report.document import Block, Blocks, Figure, Folded, TableColumn, Text, csv_files, table
 from farina.report.estimates import r2_cell, rmse_cell
 from farina.report.experiment_notes import question
 from farina.report.figures.parities import surface_against_networks
 from farina.report.numbers import number, setting
 from farina.report.results import PartResults
+from farina.report.sections.scores import comes_near_zero
 from farina.search.uncertainty import Uncertainty
 from farina.tables.samples import Column
 
@@ -29,6 +30,7 @@ class _Fit:
     output: Column
     model: str
     runs: ModelRuns
+    is_near_zero: bool
 
 
 def _rounded(cell: Callable[[RegressionMetrics, Uncertainty | None], str], estimates: Estimates) -> str | None:
@@ -45,17 +47,22 @@ def _measures(kind: str, estimates: Callable[[ModelRuns], Estimates]) -> list[Ta
 
         return TableColumn(f"{heading}, {kind}", of_fit, show)
 
+    deviation = column("AAD %", lambda metrics: metrics.mre_percent)
     return [
         column("Runs", lambda metrics: metrics.n),
         TableColumn(f"R², {kind}", lambda fit: _rounded(r2_cell, estimates(fit.runs))),
         TableColumn(f"RMSE, {kind}", lambda fit: _rounded(rmse_cell, estimates(fit.runs))),
-        column("AAD %", lambda metrics: metrics.mre_percent),
+        TableColumn(deviation.heading, lambda fit: None if fit.is_near_zero else deviation.value(fit)),
     ]
 
 
 def _fits(results: PartResults, found: RunByRun) -> Block:
     names = predictor_names(results)
-    fits = [_Fit(own.output, names[model], runs) for own in found.outputs for model, runs in own.models.items()]
+    fits = [
+        _Fit(own.output, names[model], runs, comes_near_zero(own.measured))
+        for own in found.outputs
+        for model, runs in own.models.items()
+    ]
     columns: list[TableColumn[_Fit]] = [
         TableColumn("Output", lambda fit: fit.output.label),
         TableColumn("Model", lambda fit: fit.model),
@@ -63,7 +70,9 @@ def _fits(results: PartResults, found: RunByRun) -> Block:
         *_measures("held out", lambda runs: runs.held_out),
     ]
     caption = "Measures of fit. AAD is the mean absolute deviation, in percent of the measured value."
-    return table(caption, fits, columns)
+    if any(fit.is_near_zero for fit in fits):
+        caption += " It is left out where measurements come near zero."
+    return table(caption, fits, columns, sources=csv_files("run_by_run_fit"))
 
 
 def _cell(row: int, values: Floats) -> float | None:
@@ -93,7 +102,7 @@ def _runs(results: PartResults, found: RunByRun, own: OutputRuns) -> Block:
         f"{own.output.label}, run by run, numbered in the table's order. A held-out value comes from a model that was"
         " made without that run; a run that always trains has none."
     )
-    return table(caption, own.measured_rows, columns)
+    return table(caption, own.measured_rows, columns, sources=csv_files("run_by_run"))
 
 
 def _introduction(results: PartResults) -> Text:
@@ -123,6 +132,7 @@ def run_by_run(results: PartResults) -> Blocks:
         "surface_against_network",
         "Predicted against measured: as fitted on the left, and held out on the right.",
         partial(surface_against_networks, printed, predictor_names(results)),
+        sources=csv_files("run_by_run"),
     )
     for own in printed:
         yield Folded(f"{own.output.name}, run by run", [_runs(results, found, own)])
