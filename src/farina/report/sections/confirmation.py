@@ -30,12 +30,19 @@ def _settings(results: PartResults, confirmed: list[Confirmed]) -> Block:
     )
 
 
+def _relative(run: Confirmed, error_percent: float | None) -> float | None:
+    """None for a result that is nearer to zero than its interval is wide on each side."""
+    return error_percent if abs(run.measured) > (run.upper - run.lower) / 2 else None
+
+
 def _rival_columns(rival: Predictor, name: str) -> list[TableColumn[Confirmed]]:
     return [
         TableColumn(
             name.capitalize(), lambda run: run.rivals[rival].predicted if rival in run.rivals else None, setting
         ),
-        TableColumn("Error %", lambda run: run.rivals[rival].error_percent if rival in run.rivals else None),
+        TableColumn(
+            "Error %", lambda run: _relative(run, run.rivals[rival].error_percent) if rival in run.rivals else None
+        ),
     ]
 
 
@@ -49,7 +56,7 @@ def _comparison(results: PartResults, confirmed: list[Confirmed]) -> Block:
         *_rival_columns(Predictor.SURFACE, names[Predictor.SURFACE]),
         *_rival_columns(Predictor.NETWORK, names[Predictor.NETWORK]),
         TableColumn(names[Predictor.SELECTED].capitalize(), lambda run: run.predicted, setting),
-        TableColumn("Error %", lambda run: run.error_percent),
+        TableColumn("Error %", lambda run: _relative(run, run.error_percent)),
         TableColumn("Lower", lambda run: run.lower, setting),
         TableColumn("Upper", lambda run: run.upper, setting),
         TableColumn("Inside", lambda run: run.inside),
