@@ -1,10 +1,12 @@
 """The settings that may be recommended: from genes in [0, 1] to values within bounds, steps and constraints."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from farina.errors import FarinaError
+from farina.experiment.mixtures import FoundMixture
 from farina.experiment.structure import Experiment
 from farina.records import Floats, Indices, Record, Vector
 from farina.study import Constraint, Factor, Optimization
@@ -100,19 +102,30 @@ class Factors(Record):
     def of(experiment: Experiment, settings: Optimization) -> "Factors":
         """The default bounds are the ranges of the measured settings, without any odd ones."""
         samples = experiment.sound_samples
-        columns = samples.encoding.given
+        given = samples.encoding.given
+        return Factors.within(given, samples.given, settings, experiment.mixture, experiment.whole_numbers)
+
+    @staticmethod
+    def within(
+        columns: list[Column],
+        given: Floats,
+        settings: Optimization,
+        mixture: FoundMixture | None = None,
+        whole_numbers: Sequence[str] = (),
+    ) -> "Factors":
+        """The rows `given` supply the bounds and levels that the `settings` leave open."""
         names = [column.name for column in columns]
         rules = {resolve(name, names, "input"): factor for name, factor in settings.factors.items()}
         ranges = []
-        for column, values in zip(columns, samples.given.T, strict=True):
+        for column, values in zip(columns, given.T, strict=True):
             rule = rules.get(column.name, Factor())
-            if column.name in experiment.whole_numbers:
+            if column.name in whole_numbers:
                 rule = _in_whole_numbers(rule)
             measured = np.unique(values[~np.isnan(values)])
             range_of = _category_range if column.levels else _number_range
             ranges.append(range_of(column, rule, measured if len(measured) else np.zeros(1)))
         constraints = list(settings.constraints)
-        if mixture := experiment.mixture:
+        if mixture:
             each_once = dict.fromkeys(mixture.components, 1.0)
             constraints.append(Constraint(sum=each_once, min=mixture.total, max=mixture.total))
         return Factors(ranges=ranges, limits=[_linear_limit(constraint, columns) for constraint in constraints])

@@ -23,6 +23,7 @@ class Layer(IntEnum):
 
 _UPPER_PACKAGES = {
     "analysis": Layer.ANALYSIS,
+    "planning": Layer.RENDERING,
     "exports": Layer.RENDERING,
     "report": Layer.RENDERING,
     "api.py": Layer.RENDERING,

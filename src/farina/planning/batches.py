@@ -1,0 +1,251 @@
+"""Choosing the next runs: each is the one that is expected to add most to all before it."""
+
+from copy import copy
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from farina.analysis.goals import Goals, OutputGoal
+from farina.errors import FarinaError
+from farina.planning.gains import Gains
+from farina.planning.posterior import CHAINS, Coding, Posterior
+from farina.planning.space import Space
+from farina.records import Floats, Mask
+from farina.tables.grouping import identical_rows
+
+MAX_BATCH = 96
+MAX_MEASURED = 400
+LEAST_MEASURED = 3
+DRAWS = 24
+CANDIDATES = 500
+NEAR_EACH = 25
+LEADERS = 4
+REACHES = (0.2, 0.08, 0.03)  # of the rounds that refine the leading candidates, in factors' ranges
+MOST_RIVALS = 30  # measured settings that may truly be the best
+FAILURE_REACH = 0.4  # in coordinates, which run from -1 to 1
+WORTH_A_RUN = 0.25  # of the noise
+PROMISING = 0.2  # the chance of bettering the best run
+LEVEL = 0.9
+DIGITS = 3  # of a factor's range, for one without a step
+
+
+class Why(StrEnum):
+    PROMISING = "promising"
+    UNEXPLORED = "unexplored"
+    REPEAT = "a repeat, to measure the noise"
+
+
+@dataclass(frozen=True)
+class Runs:
+    """What has been done. A setting with no result that has not `failed` is pending."""
+
+    settings: Floats
+    results: Floats
+    failed: Mask
+
+
+@dataclass(frozen=True)
+class Batch:
+    settings: Floats
+    reasons: list[Why]
+    predicted: Floats
+    """This and the ends of its interval have a column for each output that has a goal."""
+    lower: Floats
+    upper: Floats
+    is_worth_running: bool
+    """False if the runs are unlikely to gain more than the noise."""
+
+
+def _aim(wanted: OutputGoal) -> float:
+    return {"maximize": 1.0, "minimize": -1.0}.get(wanted.goal.aim, 0.0)
+
+
+class _Worlds:
+    """Possible true values of every output that has a goal."""
+
+    def __init__(self, space: Space, runs: Runs, goals: Goals, generator: np.random.Generator) -> None:
+        self._space = space
+        self._outputs = runs.results.shape[1]
+        sources = np.repeat(np.arange(len(space.columns)), [column.width for column in space.columns])
+        coding = Coding(sources, np.array([column.levels is None for column in space.columns])[sources])
+        x = self.coordinates(runs.settings)
+        self.posteriors = {}
+        for wanted in goals.each:
+            y = runs.results[:, wanted.place]
+            known = ~np.isnan(y)
+            if not LEAST_MEASURED <= known.sum() <= MAX_MEASURED:
+                raise FarinaError(
+                    f"'{wanted.output.name}' is measured in {known.sum():,} runs. Proposing more takes between"
+                    f" {LEAST_MEASURED} and {MAX_MEASURED}."
+                )
+            self.posteriors[wanted.place] = Posterior(
+                x[known], y[known], coding, aim=_aim(wanted), draws=DRAWS, generator=generator
+            )
+
+    def coordinates(self, settings: Floats) -> Floats:
+        columns = []
+        for column, allowed, values in zip(self._space.columns, self._space.factors.ranges, settings.T, strict=True):
+            if column.levels:
+                columns.append((values[:, None] == np.arange(column.width)) - 1 / column.width)
+            else:
+                half_range = (allowed.high - allowed.low) / 2 or abs(allowed.low) or 1.0
+                columns.append(((values - (allowed.low + allowed.high) / 2) / half_range)[:, None])
+        return np.hstack(columns)
+
+    def values(self, settings: Floats) -> Floats:
+        """By setting, world and output."""
+        values = np.zeros((len(settings), CHAINS * DRAWS, self._outputs))
+        x = self.coordinates(settings)
+        for place, posterior in self.posteriors.items():
+            values[:, :, place] = posterior.values(x)
+        return values
+
+    def fix(self, setting: Floats) -> Floats:
+        values = np.zeros((1, CHAINS * DRAWS, self._outputs))
+        for place, posterior in self.posteriors.items():
+            values[0, :, place] = posterior.fix(self.coordinates(setting[None])[0])
+        return values
+
+    def as_now(self) -> "_Worlds":
+        """A copy that later fixing leaves alone."""
+        frozen = copy(self)
+        frozen.posteriors = {place: copy(posterior) for place, posterior in self.posteriors.items()}
+        return frozen
+
+
+class _Planner:
+    def __init__(self, space: Space, runs: Runs, goals: Goals, generator: np.random.Generator) -> None:
+        self.space = space
+        self.runs = runs
+        self.goals = goals
+        self.generator = generator
+        self.worlds = _Worlds(space, runs, goals, generator)
+        self.before = self.worlds.as_now()
+        self.gains = Gains(goals, CHAINS * DRAWS, generator)
+        self.failures = self.worlds.coordinates(runs.settings[runs.failed])
+        has_result = ~np.isnan(runs.results[:, goals.places]).all(axis=1) & ~runs.failed
+        self.measured = runs.settings[has_result]
+        self.rivals = self._most_desirable(np.unique(self.measured, axis=0), MOST_RIVALS)
+        for setting in self.rivals:
+            self.gains.add(self.worlds.fix(setting))
+        self.taken = runs.settings[~has_result]
+        for setting in runs.settings[~has_result & ~runs.failed]:
+            self.gains.add(self.worlds.fix(setting))
+        self.pool = np.vstack([space.sample(CANDIDATES, generator), self._near(self.rivals[:LEADERS], REACHES[0])])
+
+    def _most_desirable(self, settings: Floats, count: int) -> Floats:
+        """First those that meet the limits, and among them those that no other betters in every goal."""
+        means = self.before.values(settings).mean(axis=1)
+        objectives = self.goals.objectives(means)
+        bettered_by = (objectives[:, None] > objectives).all(axis=2).sum(axis=1)
+        return settings[np.lexsort((objectives.sum(axis=1), bettered_by, self.goals.shortfall(means)))[:count]]
+
+    def _near(self, leaders: Floats, reach: float) -> Floats:
+        factors = self.space.factors
+        genes = np.repeat(factors.encode(leaders), NEAR_EACH, axis=0)
+        moves = self.generator.normal(0, reach, genes.shape) * (self.generator.random(genes.shape) < 0.7)
+        moves[:, factors.categories] /= reach * 3  # so that levels change in every round
+        settings = factors.decode(np.clip(genes + moves, 0, 1))
+        allowed: Floats = settings[factors.violation(settings) == 0]
+        return allowed
+
+    def _worth(self, settings: Floats) -> Floats:
+        """Less near a failed run, and nothing at a setting that is failed, pending or already chosen."""
+        if not len(settings):
+            return np.empty(0)
+        worth = self.gains.expected(self.worlds.values(settings))
+        distances = np.square(self.worlds.coordinates(settings)[:, None] - self.failures).sum(axis=2)
+        worth *= np.prod(-np.expm1(-distances / FAILURE_REACH**2), axis=1)
+        is_taken = np.isclose(settings[:, None], self.taken).all(axis=2).any(axis=1)
+        return np.where(is_taken, -1.0, worth)
+
+    def best_addition(self) -> tuple[Floats, float] | None:
+        """A setting and its expected gain; None if every possible setting is taken."""
+        settings = self.pool
+        worth = self._worth(settings)
+        for reach in REACHES:
+            nearby = self._near(settings[np.argsort(-worth, kind="stable")[:LEADERS]], reach)
+            settings = np.vstack([settings, nearby])
+            worth = np.append(worth, self._worth(nearby))
+        order = np.argsort(-worth, kind="stable")
+        # Fixing a setting can only lower the others' worth, so the weaker half of the pool need not be judged again.
+        self.pool = np.vstack(
+            [self.pool[np.argsort(-worth[: len(self.pool)])[: CANDIDATES // 2]], settings[order[:50]]]
+        )
+        return (settings[order[0]], float(worth[order[0]])) if worth[order[0]] >= 0 else None
+
+    def take(self, setting: Floats) -> None:
+        self.gains.add(self.worlds.fix(setting))
+        self.taken = np.vstack([self.taken, setting])
+
+    @property
+    def noise(self) -> float:
+        """As a share of the measured range, for the aim that is measured most precisely."""
+        posteriors = self.before.posteriors
+        return min(posteriors[aim.place].noise / aim.measured_range for aim in self.goals.aims)
+
+    def repeat_of_best(self) -> Floats | None:
+        """None if some setting has been repeated, or the best cannot be run again."""
+        planned = np.vstack([self.measured, self.taken])
+        best = self.rivals[:1]
+        factors = self.space.factors
+        can_be_run = np.allclose(factors.decode(factors.encode(best)), best) and not factors.violation(best).any()
+        return best[0] if can_be_run and identical_rows(planned).max() + 1 == len(planned) else None
+
+    def reason(self, setting: Floats) -> Why:
+        if np.isclose(setting, self.measured).all(axis=1).any():
+            return Why.REPEAT
+        own = self.before.values(setting[None])[0]
+        known = self.goals.objectives(self.before.values(self.rivals).mean(axis=1))
+        is_bettered = (self.goals.objectives(own)[:, None] > known).all(axis=2).any(axis=1)
+        is_good = ~is_bettered & (self.goals.shortfall(own) == 0)
+        return Why.PROMISING if is_good.mean() >= PROMISING else Why.UNEXPLORED
+
+
+def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: int = 0) -> Batch:
+    """The next runs, by their expected improvement or, for several goals, their expected gain in hypervolume.
+
+    Parameters
+    ----------
+    space
+        Where runs may lie.
+    runs
+        Those that are done, pending or failed.
+    goals
+        What is wanted.
+    size
+        How many runs to propose. There are fewer only if the factors allow no more.
+    seed
+        Of every random choice.
+    """
+    if not 1 <= size <= MAX_BATCH:
+        raise FarinaError(f"A batch can have from 1 to {MAX_BATCH} runs, not {size}.")
+    generator = np.random.default_rng([seed, len(runs.settings)])
+    planner = _Planner(space, runs, goals, generator)
+    chosen = []
+    total_gain = 0.0
+    while len(chosen) < size and (found := planner.best_addition()):
+        setting, gain = found
+        total_gain += gain
+        is_last = len(chosen) == size - 1 > 0
+        if is_last and total_gain < WORTH_A_RUN * planner.noise and (repeat := planner.repeat_of_best()) is not None:
+            setting = repeat
+        planner.take(setting)
+        chosen.append(setting)
+    if not chosen:
+        raise FarinaError("Every setting that the factors allow is pending or has failed. Widen their ranges.")
+
+    settings = np.array(chosen)
+    truths = planner.before.values(settings)[:, :, goals.places]
+    noises = [planner.before.posteriors[place].noise for place in goals.places]
+    measurements = truths + generator.normal(size=truths.shape[1:]) * noises
+    lower, upper = np.quantile(measurements, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=1)
+    return Batch(
+        settings=settings,
+        reasons=list(map(planner.reason, settings)),
+        predicted=np.median(truths, axis=1),
+        lower=lower,
+        upper=upper,
+        is_worth_running=total_gain >= WORTH_A_RUN * planner.noise,
+    )
