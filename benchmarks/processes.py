@@ -1,4 +1,4 @@
-"""Simulated processes with a known best setting. They need NumPy, SciPy and pandas alone, so that peers can run them."""
+"""Simulated processes with a known best setting. They need no Farina, so that peers can run them too."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -100,20 +100,28 @@ def _dome(x, _):
     return -(2 * a**2 + 1.2 * b**2 + 0.8 * c**2 + 0.4 * d**2 + 1.2 * a * b - 0.5 * c * d)
 
 
+def _two_peaks(x, _):
+    return _bump(x, [0.2, 0.75, 0.7], [0.2] * 3) + 0.7 * _bump(x, [0.7, 0.3, 0.4], [0.3] * 3)
+
+
+def _ridge(x, _):
+    return _bump([x[0] + x[1], x[2]], [1.05, 0.4], [0.22, 0.45]) * (0.6 + 0.4 * x[0] - 0.1 * x[3])
+
+
+def _saturation(x, _):
+    return np.prod((0.1 + x[:3]) / (0.35 + x[:3]), axis=0) * (1 - 0.9 * (x[3] - 0.4) ** 2)
+
+
+def _cliff(x, _):
+    return (x[0] + 0.6 * x[1] + 0.4) * expit(25 * (1.05 - x[0] - 0.5 * x[1])) - (x[2] - 0.3) ** 2
+
+
 ONE_GOAL = [
     Process("peak", 3, lambda x, _: _bump(x, [0.72, 0.3, 0.55], [0.22, 0.25, 0.35])),
-    Process(
-        "two peaks", 3, lambda x, _: _bump(x, [0.2, 0.75, 0.7], [0.2] * 3) + 0.7 * _bump(x, [0.7, 0.3, 0.4], [0.3] * 3)
-    ),
-    Process(
-        "ridge", 4, lambda x, _: _bump([x[0] + x[1], x[2]], [1.05, 0.4], [0.22, 0.45]) * (0.6 + 0.4 * x[0] - 0.1 * x[3])
-    ),
-    Process(
-        "saturation", 5, lambda x, _: np.prod((0.1 + x[:3]) / (0.35 + x[:3]), axis=0) * (1 - 0.9 * (x[3] - 0.4) ** 2)
-    ),
-    Process(
-        "cliff", 4, lambda x, _: (x[0] + 0.6 * x[1] + 0.4) * expit(25 * (1.05 - x[0] - 0.5 * x[1])) - (x[2] - 0.3) ** 2
-    ),
+    Process("two peaks", 3, _two_peaks),
+    Process("ridge", 4, _ridge),
+    Process("saturation", 5, _saturation),
+    Process("cliff", 4, _cliff),
     Process("idle factors", 6, lambda x, _: _bump(x[[1, 3, 4]], [0.3, 0.8, 0.5], [0.3, 0.3, 0.45])),
     Process("dome", 4, _dome),
     Process("extraction", 4, _extraction),

@@ -11,7 +11,7 @@ from farina.errors import FarinaError
 from farina.planning.gains import Gains
 from farina.planning.posterior import CHAINS, Coding, Posterior
 from farina.planning.space import Space
-from farina.records import Floats, Mask
+from farina.records import Floats, Indices, Mask
 from farina.tables.grouping import identical_rows
 
 MAX_BATCH = 96
@@ -27,7 +27,6 @@ FAILURE_REACH = 0.4  # in coordinates, which run from -1 to 1
 WORTH_A_RUN = 0.25  # of the noise
 PROMISING = 0.2  # the chance of bettering the best run
 LEVEL = 0.9
-DIGITS = 3  # of a factor's range, for one without a step
 
 
 class Why(StrEnum):
@@ -59,6 +58,12 @@ class Batch:
 
 def _aim(wanted: OutputGoal) -> float:
     return {"maximize": 1.0, "minimize": -1.0}.get(wanted.goal.aim, 0.0)
+
+
+def _count_better(objectives: Floats, others: Floats) -> Indices:
+    """For each row, how many `others` are better in every goal."""
+    counts: Indices = (objectives[:, None] > others).all(axis=2).sum(axis=1)
+    return counts
 
 
 class _Worlds:
@@ -138,7 +143,7 @@ class _Planner:
         """First those that meet the limits, and among them those that no other betters in every goal."""
         means = self.before.values(settings).mean(axis=1)
         objectives = self.goals.objectives(means)
-        bettered_by = (objectives[:, None] > objectives).all(axis=2).sum(axis=1)
+        bettered_by = _count_better(objectives, objectives)
         return settings[np.lexsort((objectives.sum(axis=1), bettered_by, self.goals.shortfall(means)))[:count]]
 
     def _near(self, leaders: Floats, reach: float) -> Floats:
@@ -157,8 +162,8 @@ class _Planner:
         worth = self.gains.expected(self.worlds.values(settings))
         distances = np.square(self.worlds.coordinates(settings)[:, None] - self.failures).sum(axis=2)
         worth *= np.prod(-np.expm1(-distances / FAILURE_REACH**2), axis=1)
-        is_taken = np.isclose(settings[:, None], self.taken).all(axis=2).any(axis=1)
-        return np.where(is_taken, -1.0, worth)
+        matches: Mask = np.asarray(np.isclose(settings[:, None], self.taken).all(axis=2))
+        return np.where(matches.any(axis=1), -1.0, worth)
 
     def best_addition(self) -> tuple[Floats, float] | None:
         """A setting and its expected gain; None if every possible setting is taken."""
@@ -170,9 +175,8 @@ class _Planner:
             worth = np.append(worth, self._worth(nearby))
         order = np.argsort(-worth, kind="stable")
         # Fixing a setting can only lower the others' worth, so the weaker half of the pool need not be judged again.
-        self.pool = np.vstack(
-            [self.pool[np.argsort(-worth[: len(self.pool)])[: CANDIDATES // 2]], settings[order[:50]]]
-        )
+        stronger = np.argsort(-worth[: len(self.pool)], kind="stable")[: CANDIDATES // 2]
+        self.pool = np.vstack([self.pool[stronger], settings[order[: 2 * NEAR_EACH]]])
         return (settings[order[0]], float(worth[order[0]])) if worth[order[0]] >= 0 else None
 
     def take(self, setting: Floats) -> None:
@@ -198,8 +202,7 @@ class _Planner:
             return Why.REPEAT
         own = self.before.values(setting[None])[0]
         known = self.goals.objectives(self.before.values(self.rivals).mean(axis=1))
-        is_bettered = (self.goals.objectives(own)[:, None] > known).all(axis=2).any(axis=1)
-        is_good = ~is_bettered & (self.goals.shortfall(own) == 0)
+        is_good = (_count_better(self.goals.objectives(own), known) == 0) & (self.goals.shortfall(own) == 0)
         return Why.PROMISING if is_good.mean() >= PROMISING else Why.UNEXPLORED
 
 
@@ -223,7 +226,7 @@ def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: in
         raise FarinaError(f"A batch can have from 1 to {MAX_BATCH} runs, not {size}.")
     generator = np.random.default_rng([seed, len(runs.settings)])
     planner = _Planner(space, runs, goals, generator)
-    chosen = []
+    chosen: list[Floats] = []
     total_gain = 0.0
     while len(chosen) < size and (found := planner.best_addition()):
         setting, gain = found

@@ -5,6 +5,7 @@ in each, for m goals (Zhang and Golovin 2020). With one goal that is the improve
 """
 
 import numpy as np
+from scipy.special import ndtri
 
 from farina.analysis.goals import Goals
 from farina.records import Floats
@@ -22,8 +23,6 @@ class Gains:
         aims = len(goals.aims)
         count = DIRECTIONS if aims > 1 else 1
         strata = generator.permuted(np.tile(np.arange(count), (aims, worlds, 1)), axis=2)
-        from scipy.special import ndtri
-
         directions = ndtri(0.5 + (strata + generator.random(strata.shape)) / count / 2) + 1e-6
         self._inverse_directions = (np.linalg.norm(directions, axis=0) / directions).astype(np.float32)
         self._reached = np.full((worlds, count), -np.inf, np.float32)

@@ -7,11 +7,11 @@ runs cannot fix those settings, so several are drawn from their posterior, by Ma
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
-from farina.records import Floats, Indices
+from farina.records import Floats, Indices, Mask
 
 CHAINS = 16
 PRIOR_DRAWS = 160
@@ -38,7 +38,7 @@ class Coding:
 
     sources: Indices
     """The factor behind each coordinate."""
-    is_number: Any
+    is_number: Mask
 
     @cached_property
     def _pairs(self) -> tuple[Indices, Indices]:
@@ -197,8 +197,6 @@ class Posterior:
         return float(np.sqrt(np.median(self._kernels.noise)) * self._spread)
 
     def _stratified_normals(self) -> Floats:
-        from scipy.special import ndtri
-
         strata = self._generator.permuted(np.tile(np.arange(self._draws), (CHAINS, 1)), axis=1)
         within = (self._generator.permutation(CHAINS)[:, None] + 0.5) / CHAINS
         normals: Floats = ndtri((strata + within) / self._draws)
