@@ -100,6 +100,8 @@ class _Validator:
         fits_model = self.study.fit_model
         table, counts = _usable_rows(table, inputs, outputs, self.study.missing_inputs == "drop" or not fits_model)
         excluded = len(set(self.study.exclude_rows))
+        if counts.without_output == counts.read > 0:
+            raise FarinaError(f"there are no results yet. Fill in {listing(outputs)}, and save the file.")
         if not len(table.rows):
             raise FarinaError(f"too few rows: none has both inputs and a measured {listing(outputs)}.")
         self._check_labels(table)
@@ -170,7 +172,7 @@ def _identifiers(study: Study, known: StudyColumns) -> set[str]:
     return labelling - set(known.with_sources([*study.inputs, *study.outputs]))
 
 
-def _without_rows(sheet: Sheet, excluded: list[int]) -> tuple[Sheet, Indices]:
+def without_rows(sheet: Sheet, excluded: list[int]) -> tuple[Sheet, Indices]:
     """The sheet without the excluded rows, whatever they hold; and the others' numbers among all data rows."""
     if unknown := sorted(set(excluded) - set(sheet.file_rows.tolist())):
         raise FarinaError(
@@ -199,7 +201,7 @@ def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
     The whole study under '', followed by the parts of a repeated study under their folders' names.
     """
     try:
-        sheet, rows = _without_rows(sheet, study.exclude_rows)
+        sheet, rows = without_rows(sheet, study.exclude_rows)
         known = StudyColumns(study, sheet)
         read = known.read(study.used_columns, _identifiers(study, known))
         frame = pd.DataFrame(read.values, copy=False)
