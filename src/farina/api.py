@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from farina.models.model import Model
+    from farina.pipeline.next_sheet import NextRuns
     from farina.pipeline.work_files import ByPart
     from farina.tables.writing import Result
 
@@ -160,3 +161,40 @@ def run(study: str | PathLike[str], *, cores: int | None = None, progress: Liste
             follow_original(jobs.project, table)
         run_study(jobs, cores or available_cores(), progress)
         return Results(jobs.name, jobs.project.summary(jobs.name), jobs.folder.absolute(), _Snapshot.of(jobs))
+
+
+def next_sheet(
+    study: str | PathLike[str], *, runs: int = 4, seed: int | None = None, force: bool = False
+) -> "NextRuns":
+    """Propose a study's next runs and write their sheet, as `farina next` does.
+
+    Parameters
+    ----------
+    study
+        The path of a study file with goals.
+    runs
+        How many to propose.
+    seed
+        Of every random choice; by default, the study's.
+    force
+        If two of the study's sheets were edited, go on with the newer.
+
+    Returns
+    -------
+    NextRuns
+        With the runs as a `table`, the path of the `sheet`, and `notes` for the user.
+
+    Examples
+    --------
+    >>> farina.api.next_sheet("studies/extraction.yaml", runs=4).table
+    """
+    if Path(study).suffix not in (".yaml", ".yml"):
+        raise FarinaError(
+            f"{study} is no study file. Name one in studies/, which 'farina run' or 'farina design' writes."
+        )
+    pin_vector_width()
+    from farina.pipeline.next_sheet import propose_next
+
+    jobs = open_study(Path(study))
+    with jobs.project.locked(jobs.name):
+        return propose_next(jobs, runs=runs, seed=seed, force=force)

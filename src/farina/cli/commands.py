@@ -31,6 +31,7 @@ from farina.cli.options import (
     require_file,
     study_settings,
 )
+from farina.cli.planning import design, next_runs
 from farina.errors import FarinaError, all_problems, listing
 from farina.parallel import available_cores
 
@@ -49,7 +50,9 @@ def farina(
 ) -> None:
     """From a measured table to a validated model, an optimum and a report.
 
-    Start with: farina run TABLE -y OUTPUT
+    With data, start with: farina run TABLE -y OUTPUT
+
+    To plan an experiment: farina design NAME -x heat=40..80 -x time=10..30 --maximize yield
     """
 
 
@@ -127,6 +130,8 @@ def run(
 
 
 app.command()(compare)
+app.command()(design)
+app.command("next")(next_runs)
 
 
 @app.command()

@@ -63,7 +63,7 @@ def _names(stem: str, outputs: list[str]) -> Iterator[str]:
         yield safe_name(longer if number == 1 else f"{longer}_{number}")
 
 
-def _file_of(project: Project, name: str) -> Path:
+def file_of_study(project: Project, name: str) -> Path:
     """Some file systems do not tell upper from lower case."""
     known = {other.casefold(): other for other in project.study_names()}
     if name.casefold() in known:
@@ -74,9 +74,9 @@ def _file_of(project: Project, name: str) -> Path:
 def _place(project: Project, question: _Question, stem: str, name: str | None, force: bool) -> Path:
     """Another question becomes another study."""
     if name is None and not force:
-        files = (_file_of(project, free) for free in _names(stem, question.study.outputs))
+        files = (file_of_study(project, free) for free in _names(stem, question.study.outputs))
         return next(file for file in files if not file.exists() or question.is_asked_by(file))
-    file = _file_of(project, safe_name(name or stem))
+    file = file_of_study(project, safe_name(name or stem))
     if file.exists() and not force and not question.is_asked_by(file):
         raise FarinaError(f"{file} asks another question. Choose another --name, or pass --force to replace it.")
     return file
