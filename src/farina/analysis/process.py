@@ -12,8 +12,9 @@ from farina.errors import FarinaError
 from farina.experiment.structure import Experiment
 from farina.models.model import Model
 from farina.parallel import Watcher, unwatched
-from farina.study import Study
+from farina.study import Optimization, Study
 from farina.tables.reading import Sheet
+from farina.tables.samples import Column
 from farina.tables.writing import Result, ResultTable, filled
 
 
@@ -44,6 +45,19 @@ def _runs_in_table(experiment: Experiment, study: Study, sheet: Sheet) -> list[C
         raise FarinaError(f"In the confirmation runs of {error}") from None
 
 
+def _without_unmeasured_levels(study: Study, inputs: list[Column]) -> Optimization:
+    """A level that `columns` allows may have no result yet. Any other unknown level is a typing error, and stays."""
+    factors = dict(study.optimize.factors)
+    measured = {column.name: column.levels or [] for column in inputs}
+    for name, factor in factors.items():
+        allowed = study.columns[name].levels if name in study.columns else None
+        if allowed and factor.levels and name in measured:
+            waiting = set(allowed) - set(measured[name])
+            left = [level for level in factor.levels if level not in waiting]
+            factors[name] = factor.model_copy(update={"levels": left or factor.levels})
+    return study.optimize.model_copy(update={"factors": factors})
+
+
 def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | None = None) -> ResolvedGoals:
     """Check the `goals`, `optimize` and `confirmation` of `study` against the `experiment`. It needs no model.
 
@@ -56,7 +70,7 @@ def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | N
         return ResolvedGoals(
             confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation] + in_table,
             goals=Goals.of(study.goals, samples.outputs, samples.measured),
-            factors=Factors.of(experiment, study.optimize),
+            factors=Factors.of(experiment, _without_unmeasured_levels(study, inputs)),
         )
     except FarinaError as error:
         raise FarinaError(f"In the study's goals, optimize or confirmation settings, {error}") from None

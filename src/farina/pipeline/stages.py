@@ -75,7 +75,15 @@ _COMPUTING = (
     Stage(
         name="resolve_goals",
         label="checking the goals",
-        settings=("goals", "optimize", "confirmation", "confirmation_file", "confirmation_reading", "repeat"),
+        settings=(
+            "goals",
+            "optimize",
+            "columns",
+            "confirmation",
+            "confirmation_file",
+            "confirmation_reading",
+            "repeat",
+        ),
         sources=("confirmation_file",),
         takes=(EXPERIMENT,),
         gives=GOALS,
