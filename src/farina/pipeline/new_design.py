@@ -104,7 +104,8 @@ def _check_reads_back(workbook: bytes, space: Space, settings: Floats) -> None:
             read = np.empty(0)
     if read.shape != settings.shape or not np.allclose(read, settings):
         raise FarinaError(
-            "The run sheet would not be read back as it was planned. Give each factor, result and level a name in words."
+            "The run sheet would not be read back as it was planned. Look for levels that differ only in their"
+            " spelling, and give each factor and result a name in words."
         )
 
 

@@ -1,0 +1,319 @@
+"""`farina design` and `farina next`: their sheets, their study, and the loop between them. All results are simulated."""
+
+import io
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT, contents, execute, refused
+
+from farina.analysis.process import resolve_goals
+from farina.api import next_sheet
+from farina.errors import FarinaError
+from farina.experiment.structure import experiment_of
+from farina.pipeline.design_request import DesignRequest
+from farina.pipeline.new_design import start_design
+from farina.pipeline.originals import follow_original
+from farina.pipeline.project import Project
+from farina.planning.notation import parse_constraint
+from farina.study import Reading
+from farina.study_file import load_study
+from farina.tables.reading import read_sheet
+from farina.tables.validation import validate
+
+STUDY = Path("studies/tea.yaml")
+SHEET = Path("tea.xlsx")
+COPY = Path("data/raw/tea.xlsx")
+SECOND = Path("tea_round_2.xlsx")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def design(force=False, **options):
+    usual = {"name": "tea", "factors": ["heat=40..80", "time=10..60"], "maximize": ["yield"], "runs": 12}
+    return start_design(Project(), DesignRequest(**usual | options), force=force)
+
+
+def true_yield(heat, time):
+    return 60 - (heat - 68) ** 2 / 40 - (time - 45) ** 2 / 90
+
+
+def fill(file, leave=()):
+    """Types a simulated yield into each empty cell, except in the spreadsheet's rows `leave`."""
+    book = openpyxl.load_workbook(file)
+    header, *rows = book.active.iter_rows()
+    for row in rows:
+        cells = {name.value: cell for name, cell in zip(header, row, strict=True)}
+        if cells["yield"].value is None and row[0].row not in leave:
+            noise = np.random.default_rng(row[0].row).normal(0, 0.5)
+            cells["yield"].value = round(true_yield(cells["heat"].value, cells["time"].value) + noise, 2)
+    book.save(file)
+
+
+def type_into(file, cell, value):
+    book = openpyxl.load_workbook(file)
+    book.active[cell] = value
+    book.save(file)
+
+
+def problem_now():
+    study = load_study(STUDY)
+    follow_original(Project(), study.table)
+    return validate(study, read_sheet(Path(study.table), study))[""]
+
+
+def users_files():
+    return {name: content for name, content in contents(Path()).items() if not name.startswith(".farina")}
+
+
+def study_of_text(text, name="own.csv", more=""):
+    Path("data/raw").mkdir(parents=True)
+    Path("studies").mkdir()
+    Path("data/raw", name).write_text(text)
+    STUDY.write_text(
+        f"table: data/raw/{name}\ninputs: [heat, time]\noutputs: yield\ngoals: {{yield: maximize}}\n{more}"
+    )
+
+
+def grid_table():
+    table = pd.DataFrame([(h, t) for h in (40, 50, 60, 70) for t in (10.5, 20.5, 30.5, 40.5)], columns=["heat", "time"])
+    return table.assign(**{"yield": (true_yield(table.heat, table.time) + np.resize([0.2, -0.1, -0.2], 16)).round(2)})
+
+
+def test_a_design_declares_all_that_was_asked_for():
+    factors = ["a=0..100", "b=0..100", "c=10..60", "heat=40..80", "flour=oat,rye"]
+    options = {"steps": ["heat=5"], "units": ["heat=°C"], "constraints": ["a + 2*b <= 120"], "mixture": "a,b,c"}
+    design(factors=factors, minimize=["cost"], runs=24, blocks=2, **options)
+    study = load_study(STUDY)
+    heat = study.optimize.factors["heat (°C)"]
+    assert (heat.min, heat.max, heat.step) == (40, 80, 5)
+    assert study.optimize.factors["flour"].levels == ["oat", "rye"]
+    assert (study.mixture.total, study.surface_block, study.goals["cost"].aim) == (100, "block", "minimize")
+    table = pd.read_excel(SHEET)
+    assert list(table) == ["run", "block", "a", "b", "c", "heat (°C)", "flour", "yield", "cost"]
+    assert table.run.tolist() == list(range(1, 25))
+    assert np.allclose(table.a + table.b + table.c, 100)
+    assert (table.a + 2 * table.b <= 120 + 1e-6).all()
+    assert (table["heat (°C)"] % 5 == 0).all()
+    assert table[["yield", "cost"]].isna().all(axis=None)
+
+
+def test_a_design_is_reproducible_and_replaces_nothing_unasked():
+    design()
+    first = users_files()
+    design()
+    assert users_files() == first
+    fill(SHEET)
+    filled = users_files()
+    with pytest.raises(FarinaError, match=r"tea\.xlsx already exists"):
+        design()
+    assert users_files() == filled
+    design(force=True, runs=14)
+    assert Path("kept/tea.xlsx").read_bytes() == filled["tea.xlsx"]
+
+
+def test_text_stays_text_and_names_do_not_collide():
+    design(factors=["run=1..9", "block==1+1,@SUM(A1)"], runs=8, blocks=2)
+    header, *rows = openpyxl.load_workbook(SHEET).active.iter_rows()
+    assert [cell.value for cell in header] == ["run order", "block number", "run", "block", "yield"]
+    assert {(row[3].value, row[3].data_type) for row in rows} == {("=1+1", "s"), ("@SUM(A1)", "s")}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"factors": ["heat"]}, "needs a name and a value"),
+        ({"factors": ["heat=80..40"]}, "lower value"),
+        ({"factors": ["heat=0,5..2"]}, "decimal points"),
+        ({"factors": ["heat=40-80"]}, "give a range"),
+        ({"factors": ["heat=1..2", "Heat=3..4"]}, "named twice"),
+        ({"factors": ["heat=1..2", "state=ok,Failed"]}, "another name"),
+        ({"maximize": []}, "what you will measure"),
+        ({"minimize": ["yield"]}, "both minimized and maximized"),
+        ({"steps": ["heet=5"]}, "Did you mean 'heat'"),
+        ({"steps": ["heat=50"]}, "at most 40"),
+        ({"constraints": ["heat * time <= 900"]}, "only add up"),
+        ({"constraints": ["heat + time"]}, "two sides"),
+        ({"noise": 0.0}, "above 0"),
+    ],
+)
+def test_a_bad_request_is_explained_and_writes_nothing(options, message):
+    with pytest.raises(FarinaError, match=message):
+        design(**options)
+    assert not users_files()
+
+
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
+@given(st.integers(1, 99), st.integers(-99, -1), st.integers(-500, 500))
+def test_a_constraint_keeps_its_coefficients(first, second, bound):
+    found = parse_constraint(f"{first / 10}*a + 3 <= {bound} - {second}*`b c`", ["a", "b c", "d"])
+    assert found == [{"sum": {"a": first / 10, "b c": second}, "max": bound - 3}]
+
+
+def test_an_augmented_design_begins_with_the_earlier_runs():
+    earlier = grid_table().iloc[::3].astype({"yield": object})
+    earlier.iloc[0, 2] = "failed"
+    earlier.to_csv("pilot.csv", index=False)
+    design(augment=Path("pilot.csv"), runs=6, outputs=["yield", "color"])
+    table = pd.read_excel(SHEET)
+    assert table[list(earlier)].head(6).to_numpy().tolist() == earlier.to_numpy().tolist()
+    assert len(table) == 12
+    assert table["yield"].tail(6).isna().all()
+
+
+def test_an_empty_sheet_gets_a_plain_message():
+    design()
+    for read in (problem_now, lambda: next_sheet(STUDY)):
+        with pytest.raises(FarinaError, match="no results yet"):
+            read()
+
+
+def test_a_level_without_results_is_not_recommended_but_may_be_proposed():
+    design(factors=["heat=40..80", "time=10..60", "leaf=green,black,white"], runs=18)
+    fill(SHEET, leave=np.flatnonzero(pd.read_excel(SHEET).leaf == "white") + 2)
+    study = load_study(STUDY)
+    experiment = experiment_of(problem_now(), study)
+    assert len(resolve_goals(experiment, study).factors.ranges[2].choices) == 2
+    STUDY.write_text(STUDY.read_text().replace("leaf: {levels: [green, black, white]}}", "leaf: {levels: [white]}}"))
+    assert set(next_sheet(STUDY, runs=2).table.leaf) == {"white"}
+
+
+@pytest.mark.parametrize("filled", [SHEET, COPY])
+def test_the_study_takes_over_the_new_sheet_once_it_is_edited(filled, caplog):
+    design(blocks=2)
+    fill(filled, leave=[5, 6])
+    type_into(filled, "E6", "Failed")
+    own = filled.read_bytes()
+    proposed = next_sheet(STUDY, runs=3)
+    assert filled.read_bytes() == COPY.read_bytes() == own
+    assert "Pending: 1 run " in proposed.notes[0]
+    assert "Failed: 1 run." in proposed.notes[1]
+    second = pd.read_excel(SECOND)
+    pd.testing.assert_frame_equal(second.head(12), pd.read_excel(filled), check_dtype=False)
+    assert second[["run", "block"]].tail(3).to_numpy().tolist() == [[13, 3], [14, 3], [15, 3]]
+    assert np.allclose(second[["heat", "time"]].tail(3), proposed.table[["heat", "time"]])
+
+    before = users_files()
+    next_sheet(STUDY, runs=3)
+    assert users_files() == before
+    assert len(problem_now().table.rows) == 10
+
+    fill(SECOND)
+    assert len(problem_now().table.rows) == 14
+    assert "takes its rows from tea_round_2.xlsx" in caplog.text
+    assert own in contents(Path("kept")).values()
+    assert next_sheet(STUDY, runs=1).sheet == Path("tea_round_3.xlsx")
+    type_into(SHEET, "E2", 1)
+    problem_now()
+    assert "tea.xlsx was edited, but is no longer read" in caplog.text
+
+
+@pytest.mark.parametrize("earlier", [SHEET, COPY])
+@pytest.mark.parametrize("runs_between", [False, True])
+def test_two_edited_sheets_stop_the_study(earlier, runs_between):
+    design()
+    fill(SHEET)
+    next_sheet(STUDY, runs=1)
+    type_into(earlier, "D2", 50)
+    if runs_between:
+        problem_now()
+    fill(SECOND)
+    before = users_files()
+    with pytest.raises(FarinaError, match=f"Both {re.escape(str(earlier))} and the newer run sheet"):
+        next_sheet(STUDY)
+    assert users_files() == before
+    follow_original(Project(), COPY.as_posix(), force=True)
+    assert COPY.read_bytes() == SECOND.read_bytes()
+    assert before[earlier.as_posix()] in users_files().values()
+
+
+def test_printed_rows_can_be_added_to_ones_own_sheet():
+    design(blocks=2)
+    fill(SHEET)
+    proposed = next_sheet(STUDY, runs=2)
+    first_proposal = SECOND.read_bytes()
+    book = openpyxl.load_workbook(SHEET)
+    for row in proposed.table.to_numpy().tolist():
+        book.active.append([cell or None for cell in row])
+    book.save(SHEET)
+    fill(SHEET)
+    assert len(problem_now().table.rows) == 14
+    assert next_sheet(STUDY, runs=2).sheet == SECOND
+    assert len(pd.read_excel(SECOND)) == 16
+    assert (Path("kept") / SECOND).read_bytes() == first_proposal
+
+
+def test_a_text_table_is_continued_in_its_own_layout():
+    text = "Tea trial\n\n" + grid_table().to_csv(index=False, sep=";", decimal=",") + "Mean;25,5;50\n"
+    study_of_text(text, more="exclude_rows: [4]")
+    proposed = next_sheet(STUDY, runs=2)
+    continued = read_sheet(proposed.sheet, Reading())
+    assert continued.file_rows.tolist() == list(range(4, 22))
+    assert np.allclose(continued.frame().head(16), grid_table())
+    assert np.allclose(continued.frame().time.tail(2), proposed.table.time)
+    assert proposed.table.heat.between(40, 70).all()
+    assert proposed.table.time.between(10.5, 40.5).all()
+
+
+@pytest.mark.parametrize("more", ["", "exclude_rows: [3]"])
+def test_a_wrong_cell_does_not_steer_the_next_runs(more):
+    table = grid_table()
+    table.loc[1, "yield"] *= 100
+    study_of_text(table.to_csv(index=False), more=more)
+    proposed = next_sheet(STUDY, runs=2)
+    assert proposed.table.yield_upper.max() < 70
+    assert proposed.table.heat[0] > 55
+    assert not any("Pending" in note for note in proposed.notes)
+    assert any("set aside: row 3" in note for note in proposed.notes) == (not more)
+
+
+def test_a_table_within_a_range_gets_a_sheet_that_never_replaces_it():
+    study_of_text(grid_table().to_csv(index=False), more="range: A1:C5")
+    assert len(pd.read_excel(next_sheet(STUDY, runs=2).sheet)) == 2
+    before = users_files()
+    next_sheet(STUDY, runs=2)
+    assert users_files() == before
+    fill(SECOND)
+    follow_original(Project(), "data/raw/own.csv")
+    assert users_files()["data/raw/own.csv"] == before["data/raw/own.csv"]
+
+
+def test_a_derived_output_can_be_the_goal():
+    study_of_text(grid_table().rename(columns={"yield": "mass"}).to_csv(index=False), more="derived: {yield: 2 * mass}")
+    assert 100 < next_sheet(STUDY, runs=1).table.yield_predicted[0] < 130
+
+
+def test_a_study_without_goals_is_told_what_to_add():
+    design(maximize=[], outputs=["yield"])
+    with pytest.raises(FarinaError, match="goals: {yield: maximize}"):
+        next_sheet(STUDY)
+
+
+@pytest.mark.slow
+def test_the_page_on_planning_runs(tmp_path):
+    page = (ROOT / "docs/planning.md").read_text()
+    plan, analyze, propose, analyze_again, audit = map(shlex.split, re.findall(r"(?s)```sh\n(.*?)```", page))
+    for file in re.findall(
+        r"(?m)^(?:Run sheet|What the design can tell|Study): (.*)", execute(*plan, cwd=tmp_path).stdout
+    ):
+        assert f"`{Path(file).as_posix()}`" in page
+        assert Path(file).exists()
+    assert "no results yet" in refused(*analyze, cwd=tmp_path)
+    fill("extraction.xlsx")
+    execute(*analyze, cwd=tmp_path)
+    proposed = pd.read_csv(io.StringIO(execute(*propose, cwd=tmp_path).stdout))
+    assert proposed.run.tolist() == [17, 18, 19, 20]
+    assert true_yield(proposed.heat, proposed.time).max() > 59
+    fill("extraction_round_2.xlsx")
+    assert "extraction_round_2.xlsx" in execute(*analyze_again, cwd=tmp_path).stderr
+    assert pd.read_csv("results/extraction/tables/predictions.csv").row.nunique() == 20
+    assert "The audit passed" in execute(*audit, cwd=tmp_path).stdout
