@@ -21,6 +21,7 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - pydantic==2.14.4
+      - pydoe==1.8.0
       - python-calamine==0.12.0
       - python-docx==1.2.0
       - pyyaml==6.0.5

@@ -15,6 +15,7 @@ _HOMES = {
     "Progress": "farina.pipeline.running",
     "Results": "farina.api",
     "run": "farina.api",
+    "design_runs": "farina.planning.designs",
     "next_runs": "farina.planning.next_runs",
     "load": "farina.models.loading",
     "read_table": "farina.tables.reading",
