@@ -150,7 +150,7 @@ class Factors(Record):
     def categories(self) -> Indices:
         return np.array(list(self._choices), int)
 
-    def _rounded(self, values: Floats) -> Floats:
+    def rounded(self, values: Floats) -> Floats:
         step = np.where(self.step > 0, self.step, 1)
         on_grid = (self.low + np.round((values - self.low) / step) * step).round(10)
         return np.where(self.step > 0, on_grid, values)
@@ -169,7 +169,7 @@ class Factors(Record):
         for k in sorted(np.flatnonzero(equality.weights), key=lambda k: self.step[k]):
             gap = equality.floor - values @ equality.weights
             values[:, k] = np.clip(values[:, k] + gap / equality.weights[k], self.low[k], self.high[k])
-            values = self._rounded(values)
+            values = self.rounded(values)
         return values
 
     def decode(self, genes: Floats) -> Floats:
@@ -180,7 +180,7 @@ class Factors(Record):
         for _ in range(PROJECTIONS):
             for equality in equalities:
                 values = self._towards(equality, values)
-        values = self._rounded(values)
+        values = self.rounded(values)
         for equality in equalities:
             values = self._with_remainder(equality, values)
         for k, choices in self._choices.items():
