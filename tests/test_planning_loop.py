@@ -3,15 +3,18 @@
 import io
 import re
 import shlex
+import zipfile
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 from support import ROOT, contents, execute, refused
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from farina.analysis.process import resolve_goals
 from farina.api import next_sheet
@@ -47,22 +50,42 @@ def true_yield(heat, time):
     return 60 - (heat - 68) ** 2 / 40 - (time - 45) ** 2 / 90
 
 
+def cells_of(file):
+    return (
+        CalamineWorkbook.from_filelike(io.BytesIO(Path(file).read_bytes()))
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
+
+
+def frame_of(file):
+    header, *rows = cells_of(file)
+    return pd.DataFrame([[np.nan if cell == "" else cell for cell in row] for row in rows], columns=header)
+
+
+def save(file, rows):
+    with Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for k, row in enumerate(rows):
+            sheet.write_row(k, 0, row)
+
+
 def fill(file, leave=()):
     """Types a simulated yield into each empty cell, except in the spreadsheet's rows `leave`."""
-    book = openpyxl.load_workbook(file)
-    header, *rows = book.active.iter_rows()
-    for row in rows:
-        cells = {name.value: cell for name, cell in zip(header, row, strict=True)}
-        if cells["yield"].value is None and row[0].row not in leave:
-            noise = np.random.default_rng(row[0].row).normal(0, 0.5)
-            cells["yield"].value = round(true_yield(cells["heat"].value, cells["time"].value) + noise, 2)
-    book.save(file)
+    header, *rows = cells_of(file)
+    heat, time, result = map(header.index, ["heat", "time", "yield"])
+    for number, row in enumerate(rows, 2):
+        if row[result] == "" and number not in leave:
+            noise = np.random.default_rng(number).normal(0, 0.5)
+            row[result] = round(true_yield(row[heat], row[time]) + noise, 2)
+    save(file, [header, *rows])
 
 
 def type_into(file, cell, value):
-    book = openpyxl.load_workbook(file)
-    book.active[cell] = value
-    book.save(file)
+    rows = cells_of(file)
+    row, column = xl_cell_to_rowcol(cell)
+    rows[row][column] = value
+    save(file, rows)
 
 
 def problem_now():
@@ -98,7 +121,7 @@ def test_a_design_declares_all_that_was_asked_for():
     assert (heat.min, heat.max, heat.step) == (40, 80, 5)
     assert study.optimize.factors["flour"].levels == ["oat", "rye"]
     assert (study.mixture.total, study.surface_block, study.goals["cost"].aim) == (100, "block", "minimize")
-    table = pd.read_excel(SHEET)
+    table = frame_of(SHEET)
     assert list(table) == ["run", "block", "a", "b", "c", "heat (°C)", "flour", "yield", "cost"]
     assert table.run.tolist() == list(range(1, 25))
     assert np.allclose(table.a + table.b + table.c, 100)
@@ -123,9 +146,11 @@ def test_a_design_is_reproducible_and_replaces_nothing_unasked():
 
 def test_text_stays_text_and_names_do_not_collide():
     design(factors=["run=1..9", "block==1+1,@SUM(A1)"], runs=8, blocks=2)
-    header, *rows = openpyxl.load_workbook(SHEET).active.iter_rows()
-    assert [cell.value for cell in header] == ["run order", "block number", "run", "block", "yield"]
-    assert {(row[3].value, row[3].data_type) for row in rows} == {("=1+1", "s"), ("@SUM(A1)", "s")}
+    header, *rows = cells_of(SHEET)
+    assert header == ["run order", "block number", "run", "block", "yield"]
+    assert {row[3] for row in rows} == {"=1+1", "@SUM(A1)"}
+    with zipfile.ZipFile(SHEET) as workbook:
+        assert b"<f>" not in workbook.read("xl/worksheets/sheet1.xml")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +189,7 @@ def test_an_augmented_design_begins_with_the_earlier_runs():
     earlier.iloc[0, 2] = "failed"
     earlier.to_csv("pilot.csv", index=False)
     design(augment=Path("pilot.csv"), runs=6, outputs=["yield", "color"])
-    table = pd.read_excel(SHEET)
+    table = frame_of(SHEET)
     assert table[list(earlier)].head(6).to_numpy().tolist() == earlier.to_numpy().tolist()
     assert len(table) == 12
     assert table["yield"].tail(6).isna().all()
@@ -179,7 +204,7 @@ def test_an_empty_sheet_gets_a_plain_message():
 
 def test_a_level_without_results_is_not_recommended_but_may_be_proposed():
     design(factors=["heat=40..80", "time=10..60", "leaf=green,black,white"], runs=18)
-    fill(SHEET, leave=np.flatnonzero(pd.read_excel(SHEET).leaf == "white") + 2)
+    fill(SHEET, leave=np.flatnonzero(frame_of(SHEET).leaf == "white") + 2)
     study = load_study(STUDY)
     experiment = experiment_of(problem_now(), study)
     assert len(resolve_goals(experiment, study).factors.ranges[2].choices) == 2
@@ -197,8 +222,8 @@ def test_the_study_takes_over_the_new_sheet_once_it_is_edited(filled, caplog):
     assert filled.read_bytes() == COPY.read_bytes() == own
     assert "Pending: 1 run " in proposed.notes[0]
     assert "Failed: 1 run." in proposed.notes[1]
-    second = pd.read_excel(SECOND)
-    pd.testing.assert_frame_equal(second.head(12), pd.read_excel(filled), check_dtype=False)
+    second = frame_of(SECOND)
+    pd.testing.assert_frame_equal(second.head(12), frame_of(filled), check_dtype=False)
     assert second[["run", "block"]].tail(3).to_numpy().tolist() == [[13, 3], [14, 3], [15, 3]]
     assert np.allclose(second[["heat", "time"]].tail(3), proposed.table[["heat", "time"]])
 
@@ -241,14 +266,11 @@ def test_printed_rows_can_be_added_to_ones_own_sheet():
     fill(SHEET)
     proposed = next_sheet(STUDY, runs=2)
     first_proposal = SECOND.read_bytes()
-    book = openpyxl.load_workbook(SHEET)
-    for row in proposed.table.to_numpy().tolist():
-        book.active.append([cell or None for cell in row])
-    book.save(SHEET)
+    save(SHEET, cells_of(SHEET) + proposed.table.to_numpy().tolist())
     fill(SHEET)
     assert len(problem_now().table.rows) == 14
     assert next_sheet(STUDY, runs=2).sheet == SECOND
-    assert len(pd.read_excel(SECOND)) == 16
+    assert len(frame_of(SECOND)) == 16
     assert (Path("kept") / SECOND).read_bytes() == first_proposal
 
 
@@ -278,7 +300,7 @@ def test_a_wrong_cell_does_not_steer_the_next_runs(more):
 
 def test_a_table_within_a_range_gets_a_sheet_that_never_replaces_it():
     study_of_text(grid_table().to_csv(index=False), more="range: A1:C5")
-    assert len(pd.read_excel(next_sheet(STUDY, runs=2).sheet)) == 2
+    assert len(frame_of(next_sheet(STUDY, runs=2).sheet)) == 2
     before = users_files()
     next_sheet(STUDY, runs=2)
     assert users_files() == before

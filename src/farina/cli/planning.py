@@ -8,7 +8,7 @@ import typer
 from farina.cli.console import table_stream, tell
 from farina.cli.options import READING, BelowLimit, Decimal, Encoding, Force, Many, Missing, Range, Sheet, given
 
-KINDS = "factorial, screening, composite, box-behnken, mixture, space-filling or optimal"
+KINDS = "factorial, screening, composite, face-centered, box-behnken, mixture, space-filling or optimal"
 
 
 def design(
