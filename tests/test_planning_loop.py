@@ -208,7 +208,7 @@ def test_a_level_without_results_is_not_recommended_but_may_be_proposed():
     study = load_study(STUDY)
     experiment = experiment_of(problem_now(), study)
     assert len(resolve_goals(experiment, study).factors.ranges[2].choices) == 2
-    STUDY.write_text(STUDY.read_text().replace("leaf: {levels: [green, black, white]}}", "leaf: {levels: [white]}}"))
+    STUDY.write_text(STUDY.read_text().replace("    leaf: {levels: [green, black, white]}", "    leaf: {levels: [white]}"))
     assert set(next_sheet(STUDY, runs=2).table.leaf) == {"white"}
 
 

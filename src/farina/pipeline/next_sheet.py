@@ -21,7 +21,7 @@ from farina.study import Study
 from farina.tables.reading import Sheet, read_sheet
 
 COPIES = "data/raw"
-DIGITS = 4  # of expected results
+DIGITS = 6  # of expected results
 
 
 @dataclass(frozen=True, kw_only=True)

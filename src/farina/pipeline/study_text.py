@@ -47,6 +47,13 @@ def _yaml(value: Any) -> str:
     return _UNPRINTABLE_IN_YAML.sub(lambda character: f"\\u{ord(character[0]):04x}", quoted)
 
 
+def _entry(key: str, value: Any) -> list[str]:
+    """Within a section. Rules by name, such as those of the factors, get a line each."""
+    if isinstance(value, dict) and value and all(isinstance(item, dict) for item in value.values()):
+        return [f"  {_yaml(key)}:", *(f"    {_yaml(name)}: {_yaml(item)}" for name, item in value.items())]
+    return [f"  {_yaml(key)}: {_yaml(value)}"]
+
+
 def _comment(text: str) -> list[str]:
     """A line break in a column's name must not end the comment."""
     printable = "".join(character if character.isprintable() else " " for character in text)
@@ -62,7 +69,7 @@ def study_text(name: str, settings: dict[str, Any], skipped: dict[str, str], fin
     for key, value in settings.items():
         lines += ["", f"# {Study.model_fields[key].description}"]
         if isinstance(value, dict) and value:
-            lines += [f"{key}:", *(f"  {_yaml(inner)}: {_yaml(item)}" for inner, item in value.items())]
+            lines += [f"{key}:", *(line for inner, item in value.items() for line in _entry(inner, item))]
         elif isinstance(value, list):
             lines += [f"{key}:", *(f"  - {_yaml(item)}" for item in value)]
         else:
