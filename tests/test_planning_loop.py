@@ -1,4 +1,4 @@
-"""`farina design` and `farina next`: their sheets, their study, and the loop between them. All results are simulated."""
+"""`farina design` and `farina next`: their sheets, their study, and the loop. All results are simulated."""
 
 import io
 import re
@@ -208,7 +208,8 @@ def test_a_level_without_results_is_not_recommended_but_may_be_proposed():
     study = load_study(STUDY)
     experiment = experiment_of(problem_now(), study)
     assert len(resolve_goals(experiment, study).factors.ranges[2].choices) == 2
-    STUDY.write_text(STUDY.read_text().replace("    leaf: {levels: [green, black, white]}", "    leaf: {levels: [white]}"))
+    declared = "    leaf: {levels: [green, black, white]}"
+    STUDY.write_text(STUDY.read_text().replace(declared, "    leaf: {levels: [white]}"))
     assert set(next_sheet(STUDY, runs=2).table.leaf) == {"white"}
 
 
@@ -314,9 +315,30 @@ def test_a_derived_output_can_be_the_goal():
     assert 100 < next_sheet(STUDY, runs=1).table.yield_predicted[0] < 130
 
 
+def test_percentages_stay_percentages_in_the_new_sheet():
+    study_of_text("", name="own.xlsx")
+    with Workbook("data/raw/own.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.set_column(0, 0, None, book.add_format({"num_format": "0%"}))
+        sheet.write_row(0, 0, ["heat", "time", "yield"])
+        for k, (heat, time, result) in enumerate(grid_table().to_numpy().tolist(), 1):
+            sheet.write_row(k, 0, [heat / 100, time, result])
+    heat = read_sheet(next_sheet(STUDY, runs=2).sheet, Reading()).find("heat").values
+    assert heat.unit == "%"
+    assert heat.numbers[:16].tolist() == grid_table().heat.tolist()
+    assert ((heat.numbers >= 40) & (heat.numbers <= 70)).all()
+
+
+def test_three_results_are_enough_and_a_group_is_left_to_the_user():
+    study_of_text("lot,heat,time,yield\na,40,10,30\nb,60,50,58\nc,80,20,49\nd,50,50,failed\n", more="group: lot")
+    proposed = next_sheet(STUDY, runs=2)
+    assert proposed.table.lot.tolist() == ["", ""]
+    assert "The new runs also need their 'lot' filled in." in proposed.notes
+
+
 def test_a_study_without_goals_is_told_what_to_add():
     design(maximize=[], outputs=["yield"])
-    with pytest.raises(FarinaError, match="goals: {yield: maximize}"):
+    with pytest.raises(FarinaError, match=re.escape("goals: {yield: maximize}")):
         next_sheet(STUDY)
 
 

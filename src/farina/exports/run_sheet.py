@@ -38,8 +38,8 @@ class RunSheet:
             sheet.repeat_rows(0, self.first_data_row - 1)
             sheet.fit_to_pages(1, 0)
             sheet.hide_gridlines(0)  # 0 shows them on paper too
-            for k, cells in enumerate(zip(*self.rows[self.first_data_row - 1 :], strict=True)):
-                longest = max(len(as_text(cell)) for cell in cells)
+            for k, column in enumerate(zip(*self.rows[self.first_data_row - 1 :], strict=True)):
+                longest = max(len(as_text(cell)) for cell in column)
                 sheet.set_column(k, k, min(max(longest + 2, _NARROWEST), _WIDEST))
             for row, cells in enumerate(self.rows):
                 for k, cell in enumerate(cells):

@@ -80,7 +80,7 @@ def _run_sheet(request: DesignRequest, plan: Plan, earlier: Runs) -> RunSheet:
     columns[_free_heading(["run", "run order", "run number"], request)] = [k + 1.0 for k in range(len(settings))]
     if request.blocks > 1:
         first = np.ones(len(earlier.settings))
-        columns[_block_heading(request)] = np.append(first, plan.blocks + bool(len(first))).tolist()
+        columns[_block_heading(request)] = [*np.append(first, plan.blocks + bool(len(first))).tolist()]
     for name, values in request.space.frame(settings).items():
         columns[str(name)] = [value if isinstance(value, str) else float(value) for value in values]
     first_result = len(columns)
