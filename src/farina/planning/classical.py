@@ -187,7 +187,9 @@ class Composite(_Surface):
         alpha = math.sqrt(cube_share * self.numbers * (len(star) + axial_centers) / len(star))
         cube, star = self._parts(max(alpha, 1.0))
         blocks = np.concatenate([balanced_blocks(self.space, cube, last), np.full(len(star), last), of_centers])
-        notes = [f"The last block holds the axial runs, at α = {max(alpha, 1.0):.3g}. {centers} runs are at the center."]
+        notes = [
+            f"The last block holds the axial runs, at α = {max(alpha, 1.0):.3g}. {centers} runs are at the center."
+        ]
         return Layout("Central composite design", np.vstack([cube, star, self.center_runs(centers)]), blocks, notes)
 
     def lay_out(self, runs: int) -> Layout:
