@@ -17,7 +17,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from farina.analysis.process import resolve_goals
-from farina.api import next_sheet
+from farina.api import next_sheet, run
 from farina.errors import FarinaError
 from farina.experiment.structure import experiment_of
 from farina.pipeline.design_request import DesignRequest
@@ -340,6 +340,13 @@ def test_a_study_without_goals_is_told_what_to_add():
     design(maximize=[], outputs=["yield"])
     with pytest.raises(FarinaError, match=re.escape("goals: {yield: maximize}")):
         next_sheet(STUDY)
+
+
+@pytest.mark.slow
+def test_a_half_filled_sheet_that_lacks_a_level_gets_its_report():
+    design(factors=["heat=40..80", "time=10..60", "leaf=green,black"], runs=20)
+    fill(COPY, leave=np.flatnonzero(frame_of(COPY).leaf == "black") + 2)
+    assert "leaf = green" in run(STUDY).summary
 
 
 @pytest.mark.slow

@@ -14,7 +14,6 @@ from farina.models.model import Model
 from farina.parallel import Watcher, unwatched
 from farina.study import Optimization, Study
 from farina.tables.reading import Sheet
-from farina.tables.samples import Column
 from farina.tables.writing import Result, ResultTable, filled
 
 
@@ -45,10 +44,10 @@ def _runs_in_table(experiment: Experiment, study: Study, sheet: Sheet) -> list[C
         raise FarinaError(f"In the confirmation runs of {error}") from None
 
 
-def _without_unmeasured_levels(study: Study, inputs: list[Column]) -> Optimization:
+def without_unmeasured_levels(study: Study, experiment: Experiment) -> Optimization:
     """A level that `columns` allows may have no result yet. Any other unknown level is a typing error, and stays."""
     factors = dict(study.optimize.factors)
-    measured = {column.name: column.levels or [] for column in inputs}
+    measured = {column.name: column.levels or [] for column in experiment.problem.encoding.given}
     for name, factor in factors.items():
         allowed = study.columns[name].levels if name in study.columns else None
         if allowed and factor.levels and name in measured:
@@ -70,7 +69,7 @@ def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | N
         return ResolvedGoals(
             confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation] + in_table,
             goals=Goals.of(study.goals, samples.outputs, samples.measured),
-            factors=Factors.of(experiment, _without_unmeasured_levels(study, inputs)),
+            factors=Factors.of(experiment, without_unmeasured_levels(study, experiment)),
         )
     except FarinaError as error:
         raise FarinaError(f"In the study's goals, optimize or confirmation settings, {error}") from None

@@ -7,7 +7,7 @@ import numpy as np
 from farina.analysis.confirmation import Confirmed, any_near
 from farina.analysis.limits import FactorAtLimit, limits_reached
 from farina.analysis.optimum import Obstacles, Optimum
-from farina.analysis.process import ProcessAnalysis
+from farina.analysis.process import ProcessAnalysis, without_unmeasured_levels
 from farina.analysis.rivals import Predictor
 from farina.report.experiment_notes import whole_number_notes
 from farina.report.numbers import joined, number, setting, with_unit
@@ -98,9 +98,8 @@ def _limit(found: FactorAtLimit) -> str:
 
 
 def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
-    reached = limits_reached(
-        optimum.setting.given[0], results.selection.model, results.experiment, results.study.optimize
-    )
+    settings = without_unmeasured_levels(results.study, results.experiment)
+    reached = limits_reached(optimum.setting.given[0], results.selection.model, results.experiment, settings)
     if reached.factors:
         yield (
             f"This optimum lies on the limit of {joined(list(map(_limit, reached.factors)))}. It is the best within"
