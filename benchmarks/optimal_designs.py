@@ -79,7 +79,7 @@ def pyoptex_design(case, starts):
     from pyoptex.doe.fixed_structure.metric import Iopt
     from pyoptex.utils.model import mixtureY2X, model2Y2X, partial_rsm_names
 
-    np.random.seed(0)  # noqa: NPY002  # pyoptex draws from the global generator
+    np.random.seed(0)  # pyoptex draws from the global generator
     names = case.number_names
     if case.is_mixture:
         factors = [Factor(name, type="mixture", levels=np.linspace(0, 1, 11)) for name in names[:-1]]

@@ -26,7 +26,7 @@ LEAST_GAIN = 1e-7  # of a move, relative to the criterion
 SETTLED = 1e-4  # the gain of a pass after which no other follows
 MOST_PASSES = 30
 FIRST_LOOKS = 6  # along a line, before the best is refined
-RIDGE = 1e-7  # lets the search leave a design that does not determine the model
+LEAST_PIVOT = 1e-12
 
 
 class Lines(NamedTuple):
@@ -42,7 +42,7 @@ class Lines(NamedTuple):
 
 class Criterion(NamedTuple):
     pairs: NDArray[np.int64]  # the two coordinates that each term multiplies
-    known: NDArray[np.float64]  # the information matrix of earlier runs
+    known: NDArray[np.float64]  # the information matrix without the points; positive definite
     moments: NDArray[np.float64]
     is_determinant: bool
 
@@ -145,7 +145,7 @@ def _invert(matrix: Any) -> float:
     """In place, by Gauss-Jordan elimination. Returns the logarithm of the determinant that it had."""
     logarithm = 0.0
     for k in range(len(matrix)):
-        pivot = max(matrix[k, k], RIDGE / 2)
+        pivot = max(matrix[k, k], LEAST_PIVOT)
         logarithm += math.log(pivot)
         matrix[k, k] = 1.0
         for j in range(len(matrix)):
@@ -166,7 +166,6 @@ def _refresh(criterion: Criterion, points: Any, work: Work) -> float:
     for k in range(terms):
         for j in range(terms):
             inverse[k, j] = criterion.known[k, j]
-        inverse[k, k] += RIDGE
     for row in range(len(points)):
         _expand(criterion.pairs, points[row], work.old)
         for k in range(terms):

@@ -1,24 +1,26 @@
 """I- and D-optimal designs: runs that make a polynomial's predictions, or its coefficients, as precise as can be."""
 
-from itertools import product
 from typing import Literal
 
 import numpy as np
 
-from farina.engine.exchange import Criterion, Exchange, Lines
+from farina.engine.exchange import Criterion, Exchange
 from farina.errors import FarinaError
 from farina.experiment.terms import effect_codes
 from farina.parallel import one_blas_thread
-from farina.planning.polynomial import Polynomial, independent_columns, probes
-from farina.planning.region import Region
+from farina.planning.polynomial import Polynomial, independent_columns
+from farina.planning.region import Region, products
 from farina.planning.space import Space
 from farina.records import Floats, Indices
 
 MOST_RUNS = 1000
 DESCENTS_PER_TERM = 12
+USUAL_DESCENTS = 200  # however few the terms
 MOST_WORK = 1e8  # in the units of `_descents`; a few seconds
 FRESH_SHARE = 0.2  # of the descents, which begin with random runs; the others begin near the best design so far
 MOST_SHAKEN = 4
+RIDGE = 1e-6  # runs spread over the region, which let the search leave a design that does not determine the model
+SINGULAR = 1e-7
 PURPOSES = {"linear": "the main effects", "interactions": "interactions too", "quadratic": "curvature too"}
 
 
@@ -45,19 +47,25 @@ def _block_codes(earlier: int, runs: int, blocks: Indices | None) -> Floats:
 
 def _choose_model(region: Region, runs: int, existing: Floats, codes: Floats) -> Polynomial:
     """Earlier runs count only as far as they differ from one another."""
-    models = list(Polynomial.each(region))
-    if models[0].size == 1:
-        raise FarinaError("The ranges, steps and constraints leave only one setting, so there is nothing to plan.")
-    needs = []
-    for model in models:
-        known = np.hstack([model.matrix(existing), codes[: len(existing)]])
-        needs.append(max(known.shape[1] - len(independent_columns(known)), 1))
-    if possible := [model for model, needed in zip(models, needs, strict=True) if needed <= runs]:
-        return possible[-1]
-    offers = ", ".join(f"{needed} for {PURPOSES[model.name]}" for model, needed in zip(models, needs, strict=True))
+    points = region.points(existing)
+    chosen = None
+    needs = {}
+    for model in Polynomial.each(region):
+        if model.size == 1:
+            raise FarinaError("The ranges, steps and constraints leave only one setting, so there is nothing to plan.")
+        known = np.hstack([products(points, model.pairs), codes[: len(existing)]])
+        needs[model.name] = max(known.shape[1] - len(independent_columns(known)), 1)
+        if needs[model.name] <= runs:
+            chosen = model
+        elif chosen:
+            break
+    if chosen:
+        return chosen
+    least = min(needs.values())
+    offers = ", ".join(f"{needed} for {PURPOSES[name]}" for name, needed in needs.items())
     kind = "more runs" if len(existing) else "runs"
     blocked = " in these blocks" if codes.size else ""
-    raise FarinaError(f"Too few runs: these factors need at least {needs[0]} {kind}{blocked}, not {runs} ({offers}).")
+    raise FarinaError(f"Too few runs: these factors need at least {least} {kind}{blocked}, not {runs} ({offers}).")
 
 
 def planned_model(
@@ -69,44 +77,52 @@ def planned_model(
         return _choose_model(Region(space), runs, existing, _block_codes(len(existing), runs, blocks))
 
 
-def _products(points: Floats, pairs: Indices) -> Floats:
-    return points[:, pairs[:, 0]] * points[:, pairs[:, 1]]
-
-
-def _pairs(region: Region, model: Polynomial) -> Indices:
-    """The same model in the region's coordinates, which stay well scaled however narrow a mixture's ranges are."""
-    pairs = [(0, 0)]
-    for term in model.terms:
-        pairs += [(*places, 0, 0)[:2] for places in product(*(region.places[k] for k in term))]
-    every = np.array(pairs, np.int64)
-    return every[independent_columns(_products(probes(region), every))]
-
-
 def _criterion(region: Region, pairs: Indices, earlier: Floats, is_determinant: bool) -> Criterion:
     """The points' coordinates beyond the region's are blocks. Predictions are for the mean of all blocks."""
     block_terms = np.array([(0, place) for place in range(region.size, earlier.shape[1])], np.int64).reshape(-1, 2)
     moments = np.pad(region.moments(pairs), (0, len(block_terms)))
     pairs = np.vstack([pairs, block_terms])
-    known = _products(earlier, pairs)
-    return Criterion(pairs, np.ascontiguousarray(known.T @ known), np.ascontiguousarray(moments), is_determinant)
+    terms = products(earlier, pairs)
+    is_block = pairs[:, 1] >= region.size
+    known = terms.T @ terms + RIDGE * (moments + np.diag(np.where(is_block, 1, 1e-4)))
+    return Criterion(pairs, np.ascontiguousarray(known), np.ascontiguousarray(moments), is_determinant)
+
+
+def _repair(points: Floats, earlier: Floats, pairs: Indices, candidates: Floats) -> bool:
+    """Replace runs that add nothing, until the model is determined. Returns whether any had to be."""
+    terms = products(np.vstack([earlier, points]), pairs)
+    useful = independent_columns(terms.T, SINGULAR)
+    if len(useful) == len(pairs):
+        return False
+    unknown = np.linalg.qr(terms[useful].T, mode="complete").Q[:, len(useful) :]
+    idle = np.setdiff1d(np.arange(len(points)), useful - len(earlier))
+    for row in idle[: unknown.shape[1]]:
+        options = np.tile(points[row], (len(candidates), 1))
+        options[:, : candidates.shape[1]] = candidates
+        news = products(options, pairs) @ unknown
+        pick = np.square(news).sum(axis=1).argmax()
+        points[row] = options[pick]
+        unknown = unknown @ np.linalg.qr(news[pick][:, None], mode="complete").Q[:, 1:]
+    return True
 
 
 def _descents(runs: int, terms: int, lines: int) -> int:
     """A count, never a time, so that every machine finds the same design."""
     work = runs * (terms**2 + lines * (200 + 10 * terms))
-    return int(np.clip(MOST_WORK / work, 1, DESCENTS_PER_TERM * terms))
+    return int(np.clip(MOST_WORK / work, 1, max(USUAL_DESCENTS, DESCENTS_PER_TERM * terms)))
 
 
-def _search(region: Region, criterion: Criterion, codes: Floats, generator: np.random.Generator) -> Floats:
+def _search(
+    region: Region, criterion: Criterion, earlier: Floats, codes: Floats, generator: np.random.Generator
+) -> Floats:
     """Iterated local search: descend from random designs, then from the best with a few of its runs drawn anew."""
     runs = len(codes)
-    lines: Lines = region.lines
+    lines = region.lines
     widened = ((0, 0), (0, codes.shape[1]))
     exchange = Exchange(
         criterion, lines._replace(directions=np.pad(lines.directions, widened), weights=np.pad(lines.weights, widened))
     )
-    pool = probes(region).copy()
-    region.shake(pool, generator, sweeps=2, to_stops=True)
+    pool = region.starting_points(generator)
     descents = _descents(runs, len(criterion.pairs), len(lines.anchors))
     best, least = np.hstack([np.ones((runs, region.size)), codes]), np.inf
     for descent in range(descents):
@@ -114,9 +130,16 @@ def _search(region: Region, criterion: Criterion, codes: Floats, generator: np.r
         is_fresh = descent <= FRESH_SHARE * descents
         drawn = order if is_fresh else order[-generator.integers(2, MOST_SHAKEN + 1) :]
         points = best.copy()
-        points[drawn, : region.size] = pool[generator.integers(len(pool), size=len(drawn))]
+        if codes.size and not is_fresh and descent % 2:  # runs change blocks
+            points[drawn, : region.size] = best[np.roll(drawn, 1), : region.size]
+        else:
+            points[drawn, : region.size] = pool[generator.integers(len(pool), size=len(drawn))]
         if 0 < (loss := exchange.descend(points, order)) < least:
             best, least = points, loss
+    candidates = np.vstack([pool, region.probes(len(criterion.pairs))])
+    if _repair(best, earlier, criterion.pairs, candidates):
+        exchange.descend(best, np.arange(runs, dtype=np.int64))
+        _repair(best, earlier, criterion.pairs, candidates)
     return best
 
 
@@ -142,7 +165,7 @@ def optimal_design(
     codes = _block_codes(len(existing), max(runs, 0), blocks)
     with one_blas_thread():
         region = Region(space)
-        pairs = _pairs(region, _choose_model(region, runs, existing, codes))
+        pairs = _choose_model(region, runs, existing, codes).pairs
         earlier = np.hstack([region.points(existing), codes[: len(existing)]])
         goal = _criterion(region, pairs, earlier, criterion == "D")
-        return region.settings(_search(region, goal, codes[len(existing) :], np.random.default_rng(seed)))
+        return region.settings(_search(region, goal, earlier, codes[len(existing) :], np.random.default_rng(seed)))

@@ -21,13 +21,23 @@ from farina.records import Floats, Indices, Mask
 FREE_STOPS = 20  # a factor that has no step and is in no constraint is set in twentieths of its range
 LIMITED_STOPS = 50  # one in a constraint has at least so many, at round numbers
 MOST_SLIDES = 200
+NEAR_LEVELS = 10  # a level may change to one so near in the list, or to one a power of two away
 WALKERS = 256
 WARM_UP = 20  # sweeps over all lines, in which the walkers forget where they began
 SWEEPS = 32
-MOST_NODES = 1001
+LEAST_PROBES = 1000
+PROBES_PER_TERM = 20
+STARTING_POINTS = 2000
+MOST_NODES = 1001  # a factor with more steps is averaged as if it had none
 
 Move = tuple[Fraction, ...]
 """How much each factor changes."""
+Line = tuple[Floats, float]
+"""A direction and its anchor, as `Lines` has them."""
+
+
+def products(points: Floats, pairs: Indices) -> Floats:
+    return points[:, pairs[:, 0]] * points[:, pairs[:, 1]]
 
 
 def _exact(number: float) -> Fraction:
@@ -80,7 +90,7 @@ class Region:
         self._low, self._high = _tight_bounds(factors)
         self._is_movable: Mask = self._high - self._low > 1e-9 * (factors.high - factors.low)
         self._center = (self._low + self._high) / 2
-        self._half_range = np.where(self._is_movable, (self._high - self._low) / 2, 1)
+        self.half_range = np.where(self._is_movable, (self._high - self._low) / 2, 1)
         self._is_limited: Mask = np.any([np.zeros(len(self._low)), *(own.weights for own in factors.limits)], axis=0)
         counts = [1 if own.choices is None else len(own.choices) for own in factors.ranges]
         self.size = 1 + sum(counts)
@@ -90,14 +100,14 @@ class Region:
 
     def points(self, settings: Floats) -> Floats:
         points = np.ones((len(settings), self.size))
-        points[:, self._firsts] = (settings - self._center) / self._half_range * self._is_movable
+        points[:, self._firsts] = (settings - self._center) / self.half_range * self._is_movable
         for k in self.space.factors.categories:
             points[:, self.places[k]] = 2.0 * (settings[:, [k]] == self.space.factors.ranges[k].choices) - 1
         return points
 
     def settings(self, points: Floats) -> Floats:
         factors = self.space.factors
-        settings = self._center + points[:, self._firsts] * self._half_range
+        settings = self._center + points[:, self._firsts] * self.half_range
         for k, size in enumerate(np.maximum(np.abs(self._low), np.abs(self._high))):
             settings[:, k] = settings[:, k].round(10 - math.floor(math.log10(size or 1)))  # drops rounding errors
         settings = factors.rounded(np.clip(settings, factors.low, factors.high)) + 0.0
@@ -119,8 +129,7 @@ class Region:
                 moves += slides[:: len(slides) * len(limits) // MOST_SLIDES + 1]
         return list(dict.fromkeys(moves))
 
-    def _line(self, move: Move) -> tuple[Floats, float]:
-        """The direction and anchor of a move, as `Lines` has them."""
+    def _line(self, move: Move) -> Line:
         steps = self.space.factors.step
         changes = np.array(move, float)
         moved = np.flatnonzero(changes)
@@ -130,23 +139,34 @@ class Region:
             anchor = math.nan
         elif self._is_limited[first]:
             stride = 10.0 ** np.floor(
-                np.log10(np.min(2 * self._half_range[moved] / abs(changes[moved])) / LIMITED_STOPS)
+                np.log10(np.min(2 * self.half_range[moved] / abs(changes[moved])) / LIMITED_STOPS)
             )
-            anchor = -self._center[first] / self._half_range[first]
+            anchor = -self._center[first] / self.half_range[first]
         else:
-            stride = 2 * self._half_range[first] / FREE_STOPS
+            stride = 2 * self.half_range[first] / FREE_STOPS
             anchor = 0.0
         direction = np.zeros(self.size)
-        direction[self._firsts] = stride * changes / self._half_range
+        direction[self._firsts] = stride * changes / self.half_range
         return direction, anchor
 
     @cached_property
+    def _along_numbers(self) -> list[Line]:
+        return [self._line(move) for move in self._moves()]
+
+    def _between_levels(self) -> Iterator[Line]:
+        for k in self.space.factors.categories:
+            for first, second in combinations(self.places[k].tolist(), 2):
+                if second - first <= NEAR_LEVELS or (second - first).bit_count() == 1:
+                    direction = np.zeros(self.size)
+                    direction[[first, second]] = 2, -2
+                    yield direction, math.nan
+
+    @cached_property
     def lines(self) -> Lines:
+        return self._within_limits([*self._along_numbers, *self._between_levels()])
+
+    def _within_limits(self, found: list[Line]) -> Lines:
         factors = self.space.factors
-        found = [self._line(move) for move in self._moves()]
-        axes = np.eye(self.size)
-        for k in factors.categories:
-            found += [(2 * (axes[a] - axes[b]), math.nan) for a, b in combinations(self.places[k], 2)]
         directions = np.array([direction for direction, _ in found]).reshape(-1, self.size)
         moved = np.argsort(directions == 0, axis=1, kind="stable").astype(np.int64)
         moved[np.take_along_axis(directions, moved, axis=1) == 0] = -1
@@ -154,26 +174,38 @@ class Region:
         weights = np.zeros((len(limits), self.size))
         ends = np.empty((2, len(limits)))
         for row, limit in enumerate(limits):
-            coded = limit.weights * self._half_range * self._is_movable
+            coded = limit.weights * self.half_range * self._is_movable
             size = np.abs(coded).sum() or 1.0
             weights[row, self._firsts] = coded / size
             ends[:, row] = (np.array([limit.floor, limit.ceiling]) - limit.weights @ self._center) / size
         return Lines(directions, moved, np.array([anchor for _, anchor in found], float), weights, *ends)
 
-    def shake(self, points: Floats, generator: np.random.Generator, *, sweeps: int = 1, to_stops: bool) -> None:
-        wander(self.lines, points, generator.random((len(points), sweeps * len(self.lines.anchors))), to_stops=to_stops)
-
     @cached_property
     def sample(self) -> Floats:
-        """Points spread evenly over the region, by random walks along its lines (hit-and-run)."""
+        """Points spread evenly over the region. Numbers get there by random walks along its lines (hit-and-run)."""
         generator = np.random.default_rng(0)
+        lines = self._within_limits(self._along_numbers)
         walkers = self.points(np.resize(self._starts, (WALKERS, len(self._low))))
-        self.shake(walkers, generator, sweeps=WARM_UP, to_stops=False)
         visited = []
-        for _ in range(SWEEPS):
-            self.shake(walkers, generator, to_stops=False)
+        for _ in range(WARM_UP + SWEEPS):
+            wander(lines, walkers, generator.random((WALKERS, len(lines.anchors))), to_stops=False)
             visited.append(walkers.copy())
-        return np.vstack(visited)
+        points = np.vstack(visited[WARM_UP:])
+        for k in self.space.factors.categories:
+            levels = generator.choice(self.places[k], (len(points), 1))
+            points[:, self.places[k]] = 2.0 * (levels == self.places[k]) - 1
+        return points
+
+    def probes(self, terms: int) -> Floats:
+        """Enough points to show which of so many terms the region ties together."""
+        return self.sample[-max(LEAST_PROBES, PROBES_PER_TERM * terms) :]
+
+    def starting_points(self, generator: np.random.Generator) -> Floats:
+        """Random points at round values, many of them on the boundary, where good runs mostly lie."""
+        lines = self._within_limits(self._along_numbers)
+        points = self.sample[-STARTING_POINTS:].copy()
+        wander(lines, points, generator.random((len(points), 2 * len(lines.anchors))), to_stops=True)
+        return points
 
     def _independent_parts(self) -> Iterator[tuple[Indices, Floats, Floats]]:
         """Coordinates that vary apart from all others, with values and weights that average over them."""
@@ -196,6 +228,6 @@ class Region:
         for places, values, weights in self._independent_parts():
             points = np.ones((len(values), self.size))
             points[:, places] = values
-            terms = points[:, pairs[:, 0]] * points[:, pairs[:, 1]]
+            terms = products(points, pairs)
             moments *= (terms.T * weights) @ terms / weights.sum()
         return moments
