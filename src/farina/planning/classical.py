@@ -14,6 +14,7 @@ _NUMERALS = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", HIGHEST_RESOLUTION: "
 _RESOLUTION_V_RUNS = {2: 4, 3: 8, 4: 16, 5: 16, 6: 32, 7: 64, 8: 64, 9: 128, 10: 128, 11: 128}  # by factors
 _LARGEST_SCREENING = 64  # runs; larger budgets repeat the array
 _LEAST_DEFINITIVE = 6  # columns; smaller arrays cannot fit a surface in any three factors
+_CORNERS_NOTE = "No run reaches the corners of the ranges. If those matter, the kind 'face-centered' predicts better."
 
 
 def _whole_blocks(runs: int, blocks: int) -> int:
@@ -188,7 +189,8 @@ class Composite(_Surface):
         cube, star = self._parts(max(alpha, 1.0))
         blocks = np.concatenate([balanced_blocks(self.space, cube, last), np.full(len(star), last), of_centers])
         notes = [
-            f"The last block holds the axial runs, at α = {max(alpha, 1.0):.3g}. {centers} runs are at the center."
+            f"The last block holds the axial runs, at α = {max(alpha, 1.0):.3g}. {centers} runs are at the center.",
+            _CORNERS_NOTE,
         ]
         return Layout("Central composite design", np.vstack([cube, star, self.center_runs(centers)]), blocks, notes)
 
@@ -204,6 +206,7 @@ class Composite(_Surface):
         alpha = self._cube_runs**0.25
         layout = self.filled("Central composite design", np.vstack(self._parts(alpha)), runs, least_centers=least)
         layout.notes.append(f"The axial runs, at α = {alpha:.3g}, lie at the ends of the ranges.")
+        layout.notes.append(_CORNERS_NOTE)
         return layout
 
 

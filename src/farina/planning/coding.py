@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from farina.experiment.terms import Design, Term
+from farina.planning.region import Region
 from farina.planning.space import Space
 from farina.records import Floats, Indices
 from farina.tables.samples import Column
@@ -40,7 +41,7 @@ def levels_of(space: Space, place: int) -> Floats:
 
 
 def from_coded(space: Space, coded: Floats, places: Indices) -> Floats:
-    """`coded` has a column for each of `places`. Other factors are at their lowest. A category's levels share the range."""
+    """`coded` has a column for each of `places`. Other factors are at their lowest."""
     settings = np.tile([levels_of(space, k)[0] for k in range(len(space.columns))], (len(coded), 1))
     for place, shares in zip(places, (coded.T + 1) / 2, strict=True):
         levels = levels_of(space, place)
@@ -59,6 +60,12 @@ def crossed(space: Space, settings: Floats, places: Indices) -> Floats:
         settings = np.tile(settings, (len(levels), 1))
         settings[:, place] = np.repeat(levels, count)
     return settings
+
+
+def even_settings(space: Space) -> Floats:
+    """Thousands of settings, spread evenly over what the constraints allow."""
+    region = Region(space)
+    return region.settings(region.sample)
 
 
 def coded_design(space: Space, settings: Floats, blocks: Indices | None = None) -> Design:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from farina.planning.blocking import balanced_blocks, even_blocks
-from farina.planning.coding import from_coded, varied
+from farina.planning.coding import even_settings, from_coded, varied
 from farina.planning.layouts import Kind, Layout
 from farina.planning.optimal import optimal_design
 from farina.planning.polynomial import Polynomial, least_runs
@@ -12,13 +12,12 @@ from farina.records import Floats
 SPARE_RUNS = 5  # beyond the model's terms, to measure the noise
 _MOST_USUAL_TERMS = 66  # a quadratic in ten factors
 _RUNS_PER_FACTOR = 10
-_CANDIDATES = 4000
 _ANY_NUMBER = 10**6
 
 
 def full_model_runs(kind: Kind) -> int:
     """The fewest runs that determine the fullest model."""
-    return len(Polynomial.for_runs(kind.space, _ANY_NUMBER).term_names)
+    return Polynomial.for_runs(kind.space, _ANY_NUMBER).size
 
 
 class Optimal(Kind):
@@ -83,7 +82,7 @@ class SpaceFilling(Kind):
 
     def _far_apart(self, runs: int, generator: np.random.Generator) -> Floats:
         """Each run is as far as possible from all before it."""
-        candidates = self.space.sample(_CANDIDATES, generator)
+        candidates = generator.permutation(even_settings(self.space))
         positions = self._positions(candidates)
         gaps = np.full(len(candidates), np.inf)
         for position in self._positions(self.request.existing):

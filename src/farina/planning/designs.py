@@ -15,6 +15,7 @@ from farina.planning.classical import BoxBehnken, Composite, FaceCentered, Facto
 from farina.planning.coding import coded_design, graded, level_counts, model_matrix, varied
 from farina.planning.computed import Optimal, SpaceFilling
 from farina.planning.layouts import Kind, Layout, Request
+from farina.planning.polynomial import least_runs
 from farina.planning.rounding import DIGITS, MOST_DIGITS, Grid
 from farina.planning.space import Space
 from farina.records import Floats, Indices
@@ -63,7 +64,7 @@ def _check_count(name: str, value: Any, least: int, most: int) -> None:
         raise FarinaError(f"'{name}' must be a whole number from {least:,} to {most:,}, not {value!r}.")
 
 
-def _least_runs(kind: Kind) -> int:
+def _fewest_runs(kind: Kind) -> int:
     blocks = kind.request.blocks
     return max(kind.least_runs(), 2 * blocks if blocks > 1 else 1)
 
@@ -73,7 +74,7 @@ def _alternatives(refused: Kind, runs: int | None) -> str:
     others = [kind(refused.request) for kind in _CLASSES if kind is not type(refused)]
     if len(refused.space.factors.limits) > bool(refused.space.mixture):
         others = [kind for kind in others if isinstance(kind, Optimal | SpaceFilling)]
-    names = [kind.name for kind in others if not kind.obstacle() and _least_runs(kind) <= (runs or MAX_RUNS)]
+    names = [kind.name for kind in others if not kind.obstacle() and _fewest_runs(kind) <= (runs or MAX_RUNS)]
     if not names:
         return "With fewer runs, hold some factors fixed, or use fewer blocks."
     return f"Possible kinds{f' with {runs} runs' if runs else ''}: {', '.join(names)}."
@@ -86,7 +87,7 @@ def _refusal(kind: Kind, problem: str, runs: int | None) -> FarinaError:
 def _laid_out(kind: Kind, runs: int | None) -> Layout:
     if obstacle := kind.obstacle():
         raise _refusal(kind, obstacle, runs)
-    least = _least_runs(kind)
+    least = _fewest_runs(kind)
     if least > (runs or MAX_RUNS):
         blocks = f" in {kind.request.blocks} blocks" if kind.request.blocks > 1 else ""
         raise _refusal(kind, f"needs at least {least:,} runs for these factors{blocks}", runs)
@@ -136,12 +137,11 @@ def plan_design(
     _check_count("blocks", blocks, 1, MAX_RUNS // 2)
     _check_count("digits", digits, 1, MOST_DIGITS)
     _check_count("seed", seed, 0, 2**63 - 1)
-    generator = np.random.default_rng(seed)
     if not len(varied(space)):
         raise FarinaError("Every factor is fixed. Give at least one a range, or two levels.")
-    if space.factors.limits and not np.ptp(space.sample(200, generator), axis=0).round(9).any():
+    if space.factors.limits and least_runs(space) == 1:
         raise FarinaError("The constraints leave only one setting. Widen them, or the factors' ranges.")
-    done = np.empty((0, len(space.columns))) if existing is None else existing
+    done = np.empty((0, len(space.columns))) if existing is None else existing[np.isfinite(existing).all(axis=1)]
     request = Request(space=space, blocks=int(blocks), existing=done, seed=seed)
     if kind is None:
         chosen, reason = choose_kind(request, runs)
@@ -152,7 +152,7 @@ def plan_design(
         layout = _laid_out(chosen, runs)
         settings = Grid(space, digits).rounded(layout.settings)
         _check_blocks(chosen, settings, layout.blocks)
-    order = np.lexsort((generator.permutation(len(settings)), layout.blocks))
+    order = np.lexsort((np.random.default_rng(seed).permutation(len(settings)), layout.blocks))
     has_exact_levels = not isinstance(chosen, SpaceFilling)
     return Plan(
         space=space,
@@ -213,10 +213,7 @@ def design_runs(
     >>> farina.design_runs({"heat": (40, 80), "solvent": ["water", "ethanol"]}, runs=16, kind="optimal")
     """
     space = Space.declared(factors, constraints, mixture)
-    done = None
-    if existing is not None:
-        given = given_values(sheet_of(existing), space.columns)
-        done = given[~np.isnan(given).any(axis=1)]
+    done = None if existing is None else given_values(sheet_of(existing), space.columns)
     plan = plan_design(space, runs=runs, kind=kind, blocks=blocks, existing=done, digits=digits, seed=random_state or 0)
     frame = space.frame(plan.settings)
     if blocks > 1:

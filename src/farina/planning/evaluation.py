@@ -11,12 +11,11 @@ from farina.errors import FarinaError
 from farina.experiment.aliasing import Confounding, Separable, separable_terms
 from farina.experiment.terms import CONSTANT, CodedFactor, Design, Term, is_square
 from farina.parallel import one_blas_thread
-from farina.planning.coding import coded_design, model_matrix, varied
+from farina.planning.coding import coded_design, even_settings, model_matrix, varied
 from farina.planning.designs import MAX_RUNS, Plan, plan_design
 from farina.records import Floats
 
 SIGNIFICANCE = 0.05
-_POINTS = 4000  # at which the prediction variance is taken
 _SLIGHT_BIAS = 0.1  # of a left-out term's coefficient
 
 
@@ -89,7 +88,7 @@ def _hypotheses(design: Design, term: Term, owners: list[Term]) -> tuple[Floats,
         return contrasts, [np.ones(1)]
     if not factors[0].is_component:
         return contrasts, [reduce(np.kron, swings) / 2 for swings in product(*map(_swings, factors))]
-    width = min(np.ptp(factor.levels) / factor.half_range for factor in factors)
+    width = min(np.ptp(factor.levels) / factor.half_range for factor in factors) or 1.0
     if len(term) == 2:
         return contrasts, [np.array([4 / width**2])]  # a blend departs most from a straight line halfway along
     # A component can only rise at the others' expense.
@@ -133,12 +132,18 @@ class _Judge:
         residual_df = len(matrix) - matrix.shape[1]
         owners = [term for term in terms for _ in range(design.columns(term).shape[1])]
         leaks = solver @ np.hstack([matrix[:, :0], *map(design.columns, self.separable.left_out)])
+        # Components are tested before their blends. After them, the test would concern pure components, far away.
+        is_blend = [len(owner) == 2 and design.factors[owner[0]].is_component for owner in owners]
+        unblended_solver = np.linalg.pinv(np.where(is_blend, 0, matrix))
+        unblended = unblended_solver @ unblended_solver.T
         powers = []
         for term in terms:
             if term == CONSTANT or design.is_block(term):
                 continue
             contrasts, values = _hypotheses(design, term, owners)
-            power = _power(contrasts, [self.signal * value for value in values], covariance, residual_df)
+            is_component = len(term) == 1 and design.factors[term[0]].is_component
+            tested_in = unblended if is_component else covariance
+            power = _power(contrasts, [self.signal * value for value in values], tested_in, residual_df)
             is_biased = bool((np.abs(contrasts @ leaks) > _SLIGHT_BIAS).any())
             powers.append(TermPower(self.separable.name(term), term in self.separable.aliases, power, is_biased))
         at_points = model_matrix(design, terms, np.column_stack([self.points, np.zeros(len(self.points))]))
@@ -170,7 +175,7 @@ def evaluate(plan: Plan, *, effect: float = 2.0, noise: float = 1.0) -> Evaluati
     runs = len(plan.settings)
     with one_blas_thread():
         separable = _separable(design)
-        points = plan.space.sample(_POINTS, np.random.default_rng(0))[:, varied(plan.space)]
+        points = even_settings(plan.space)[:, varied(plan.space)]
         judge = _Judge(separable, points, effect / noise)
         planned = judge.budget(plan)
         assert planned

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from farina.analysis.factors import Factors, Range
+from farina.planning.coding import even_settings
 from farina.planning.space import Space
 from farina.records import Floats
 
@@ -67,7 +68,7 @@ class Grid:
         else:
             if not self.space.factors.violation(setting[None])[0] and self._is_on_declared_steps(setting):
                 return setting  # the constraints need more digits
-            allowed = self.space.sample(_NEIGHBORS, generator)
+            allowed = even_settings(self.space)
         distances = np.square(factors.encode(allowed) - factors.encode(setting[None])).sum(axis=1)
         closest: Floats = allowed[distances.round(12).argmin()]
         return closest

@@ -77,12 +77,17 @@ def _separation(evaluation: Evaluation) -> Blocks:
         yield TextTable(caption, ["Term", "Looks the same as"], rows, [False, False])
 
 
-def _power(evaluation: Evaluation, effect: float, noise: float) -> Blocks:
+def _power(plan: Plan, evaluation: Evaluation, effect: float, noise: float) -> Blocks:
     yield Text(
         f"Power is the chance that a term comes out significant (p < {SIGNIFICANCE}) if it changes the response by"
         f" {setting(effect)} over the factors' ranges, while repeated runs have a standard deviation of"
         f" {setting(noise)}. Only the ratio of the two counts. {ENOUGH_POWER:.0%} is usually thought enough."
     )
+    if plan.space.factors.limits:
+        yield Text(
+            "Factors in a mixture or a constraint move together, so single terms have little power even in a good"
+            " design. To find the best setting, precision matters more."
+        )
     budgets = evaluation.budgets
     by_term = zip(*(budget.terms for budget in budgets), strict=True)
     rows = [[terms[0].name, *(_chance(term.power) for term in terms)] for terms in by_term]
@@ -144,7 +149,7 @@ def design_page(plan: Plan, *, name: str, effect: float = 2.0, noise: float = 1.
     sections = [
         Section("Summary", list(_summary(plan, evaluation, effect, noise))),
         Section("What it can separate", list(_separation(evaluation))),
-        Section("Power", list(_power(evaluation, effect, noise))),
+        Section("Power", list(_power(plan, evaluation, effect, noise))),
         Section("Precision", list(_precision(evaluation, noise))),
         Section("Runs", list(_runs(plan))),
     ]
