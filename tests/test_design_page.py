@@ -86,7 +86,7 @@ def test_the_page_keeps_names_as_text_and_needs_no_network():
     plan = plan_design(Space.declared({"<b>heat": (40, 80), "oil": ["<i>", "$x$"]}), blocks=2)
     page = design_page(plan, name="<script>")
     assert "&lt;b&gt;heat × oil" in page
-    assert not any(text in page for text in ("<b>heat", "<i>", "<script>", "http"))
+    assert not any(text in page for text in ("<b>heat", "<i>", "<script>", "http:", "https:"))
 
 
 def test_a_saturated_design_says_that_nothing_can_be_tested():

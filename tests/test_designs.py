@@ -249,3 +249,10 @@ def test_every_plan_can_be_run_and_judged(others, shares, is_limited, kind, runs
     if is_limited:
         assert (1.7 * frame["u"] + frame["v"] <= 19.03 + 1e-6).all()
     assert all(term.power is None or 0.05 <= term.power <= 1 for term in evaluate(plan).planned.terms)
+
+
+def test_runs_that_hardly_differ_become_repeats():
+    x = farina.design_runs(**blend(a=(0.4, 0.8), b=(0.1, 0.45), c=(0, 0.3))).to_numpy()
+    gaps = [np.abs(first - second).max() for first, second in combinations(x, 2)]
+    assert 0 in gaps
+    assert min(gap for gap in gaps if gap) > 0.009

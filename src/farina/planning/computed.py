@@ -7,17 +7,29 @@ from farina.planning.coding import even_settings, from_coded, varied
 from farina.planning.layouts import Kind, Layout
 from farina.planning.optimal import optimal_design
 from farina.planning.polynomial import Polynomial, least_runs
+from farina.planning.space import Space
 from farina.records import Floats
 
 SPARE_RUNS = 5  # beyond the model's terms, to measure the noise
 _MOST_USUAL_TERMS = 66  # a quadratic in ten factors
 _RUNS_PER_FACTOR = 10
 _ANY_NUMBER = 10**6
+_ALIKE = 0.03  # of the distance that the runs span in a factor
 
 
 def full_model_runs(kind: Kind) -> int:
     """The fewest runs that determine the fullest model."""
     return Polynomial.for_runs(kind.space, _ANY_NUMBER).size
+
+
+def _as_repeats(space: Space, settings: Floats) -> Floats:
+    """Runs that hardly differ are made the same, so that they measure the noise."""
+    reach = _ALIKE * np.ptp(settings, axis=0)
+    reach[space.factors.categories] = 0
+    merged = settings.copy()
+    for row, setting in enumerate(settings):
+        merged[row] = merged[(np.abs(merged - setting) <= reach).all(axis=1).argmax()]
+    return merged
 
 
 class Optimal(Kind):
@@ -47,7 +59,7 @@ class Optimal(Kind):
             blocks=blocks if request.blocks > 1 else None,
             seed=request.seed,
         )
-        return Layout("I-optimal design", settings, blocks)
+        return Layout("I-optimal design", _as_repeats(self.space, settings), blocks)
 
 
 class SpaceFilling(Kind):
