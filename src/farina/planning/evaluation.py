@@ -87,7 +87,7 @@ def _hypotheses(design: Design, term: Term, owners: list[Term]) -> tuple[Floats,
     if is_square(term):
         return contrasts, [np.ones(1)]
     if not factors[0].is_component:
-        return contrasts, [reduce(np.kron, swings) / 2 for swings in product(*map(_swings, factors))]
+        return contrasts, [reduce(np.outer, swings).ravel() / 2 for swings in product(*map(_swings, factors))]
     width = min(np.ptp(factor.levels) / factor.half_range for factor in factors) or 1.0
     if len(term) == 2:
         return contrasts, [np.array([4 / width**2])]  # a blend departs most from a straight line halfway along

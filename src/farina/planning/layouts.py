@@ -1,5 +1,6 @@
 """What every kind of design shares: the request, the runs in standard order, and filling a budget."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -69,7 +70,7 @@ class Kind(ABC):
         return np.setdiff1d(varied(self.space), graded(self.space))
 
     def combinations(self, places: Indices) -> int:
-        return int(level_counts(self.space)[places].prod())
+        return math.prod(map(int, level_counts(self.space)[places]))
 
     def center_runs(self, count: int) -> Floats:
         """Categories have no middle, so they take turns."""
