@@ -56,6 +56,7 @@ def test_a_batch_holds_the_best_setting_and_says_what_to_expect():
     assert truth(batch).max() > 53.7
     assert truth(batch).between(batch.y_lower, batch.y_upper).mean() >= 0.75
     assert "promising" in set(batch.reason)
+    assert (batch.heat == batch.heat.round(1)).all()
     pd.testing.assert_frame_equal(batch, farina.next_runs(extraction(), FACTORS, RAISE))
 
 
@@ -85,6 +86,11 @@ def test_it_goes_beyond_the_measured_range_to_the_declared_one():
 def test_other_aims(goal):
     reached = truth(farina.next_runs(extraction(20), FACTORS, {"y": goal}))
     assert reached.min() < 33 if goal == "minimize" else (reached - 47).abs().min() < 0.4
+
+
+def test_a_level_that_was_never_run_is_unexplored():
+    batch = farina.next_runs(extraction(), FACTORS | {"solvent": ["water", "ethanol", "acetone"]}, RAISE)
+    assert set(batch.reason[batch.solvent == "acetone"]) == {"unexplored"}
 
 
 def test_a_limit_on_another_output_is_kept():

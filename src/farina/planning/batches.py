@@ -10,6 +10,7 @@ from farina.analysis.goals import Goals, OutputGoal
 from farina.errors import FarinaError
 from farina.planning.gains import Gains
 from farina.planning.posterior import CHAINS, Coding, Posterior
+from farina.planning.rounding import DIGITS, Grid
 from farina.planning.space import Space
 from farina.records import Floats, Indices, Mask
 from farina.tables.grouping import identical_rows
@@ -200,6 +201,8 @@ class _Planner:
     def reason(self, setting: Floats) -> Why:
         if np.isclose(setting, self.measured).all(axis=1).any():
             return Why.REPEAT
+        if any(setting[k] not in self.measured[:, k] for k in self.space.factors.categories):
+            return Why.UNEXPLORED
         own = self.before.values(setting[None])[0]
         known = self.goals.objectives(self.before.values(self.rivals).mean(axis=1))
         is_good = (_count_better(self.goals.objectives(own), known) == 0) & (self.goals.shortfall(own) == 0)
@@ -226,10 +229,12 @@ def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: in
         raise FarinaError(f"A batch can have from 1 to {MAX_BATCH} runs, not {size}.")
     generator = np.random.default_rng([seed, len(runs.settings)])
     planner = _Planner(space, runs, goals, generator)
+    grid = Grid(space, DIGITS)
     chosen: list[Floats] = []
     total_gain = 0.0
     while len(chosen) < size and (found := planner.best_addition()):
-        setting, gain = found
+        best, gain = found
+        setting = grid.rounded(best[None])[0]
         total_gain += gain
         is_last = len(chosen) == size - 1 > 0
         if is_last and total_gain < WORTH_A_RUN * planner.noise and (repeat := planner.repeat_of_best()) is not None:

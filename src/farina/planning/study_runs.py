@@ -11,7 +11,6 @@ from farina.experiment.structure import Experiment, experiment_of
 from farina.parallel import one_blas_thread
 from farina.planning.batches import Batch, Runs, propose_batch
 from farina.planning.next_runs import FAILED, goals_of, runs_in
-from farina.planning.rounding import DIGITS, Grid
 from farina.planning.space import MAX_FACTORS, Space
 from farina.study import Study
 from farina.tables.matching import given_values
@@ -100,7 +99,7 @@ def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> St
     with one_blas_thread():
         batch = propose_batch(space, runs, goals, size=size, seed=seed)
     return StudyBatch(
-        batch=replace(batch, settings=Grid(space, DIGITS).rounded(batch.settings)),
+        batch=batch,
         space=space,
         goals=goals,
         experiment=experiment,
