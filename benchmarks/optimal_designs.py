@@ -4,8 +4,10 @@
 
 pyoptex needs an environment of its own, whose interpreter is the first argument. Its designs are kept in SAVED.json,
 and read from there if the file exists. Both are timed after a first call, which loads or compiles their kernels.
+The mean prediction variance, in units of the noise's, is computed here, by neither of them.
 """
 
+import contextlib
 import json
 import os
 import subprocess
@@ -168,6 +170,8 @@ def compare(peer):
 
 if __name__ == "__main__":
     if sys.argv[1] == "pyoptex":
-        print(json.dumps({case.name: pyoptex_design(case, STARTS) for case in CASES}))
+        with contextlib.redirect_stdout(sys.stderr):  # pyoptex prints its constraints
+            found = {case.name: pyoptex_design(case, STARTS) for case in CASES}
+        print(json.dumps(found))
     else:
         compare(peer_results(sys.argv[1], Path(sys.argv[2]) if len(sys.argv) > 2 else None))

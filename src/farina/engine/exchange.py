@@ -214,11 +214,11 @@ def _gain(t: float, in_a: Any, in_b: Any, xax: float, xbx: float, is_determinant
     xay, yay = _at(in_a, t)
     ratio = (1 + yay) * (1 - xax) + xay * xay
     if is_determinant:
-        return ratio - 1
+        return float(ratio - 1)
     if ratio < 1e-6:
         return -math.inf
     xby, yby = _at(in_b, t)
-    return ((1 - xax) * yby + 2 * xay * xby - (1 + yay) * xbx) / ratio
+    return float(((1 - xax) * yby + 2 * xay * xby - (1 + yay) * xbx) / ratio)
 
 
 @routine

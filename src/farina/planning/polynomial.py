@@ -23,7 +23,7 @@ SLIGHT = 3e-4  # no experiment can estimate a term that differs so little from o
 def _unexplained(matrix: Floats, tolerance: float) -> Floats:
     """The share of each column that those before it leave unexplained; 0 where it is below the `tolerance`."""
     if matrix.shape[0] > matrix.shape[1]:
-        matrix = np.linalg.qr(matrix, mode="r")  # the same angles in fewer rows
+        matrix = np.asarray(np.linalg.qr(matrix, mode="r"))  # the same angles in fewer rows
     basis = np.empty((0, len(matrix)))
     shares = np.zeros(matrix.shape[1])
     for place, column in enumerate(np.ascontiguousarray(matrix.T)):

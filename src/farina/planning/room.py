@@ -57,7 +57,7 @@ def _nearest_sums(factors: Factors, others: list[LinearLimit], limit: LinearLimi
     sums = []
     for side, sign, end in [(below, -1, limit.floor), (above, 1, limit.ceiling)]:
         if np.isfinite(end) and (setting := _lowest(factors, [*others, side], sign * limit.weights)) is not None:
-            sums.append(f"{round(setting @ limit.weights, 12) + 0:g}")
+            sums.append(f"{round(float(setting @ limit.weights), 12) + 0:g}")
     return sums
 
 
