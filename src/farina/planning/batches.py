@@ -10,6 +10,7 @@ from farina.analysis.goals import Goals, OutputGoal
 from farina.errors import FarinaError
 from farina.planning.gains import Gains
 from farina.planning.posterior import CHAINS, Coding, Posterior
+from farina.planning.room import some_settings
 from farina.planning.rounding import DIGITS, Grid
 from farina.planning.space import Space
 from farina.records import Floats, Indices, Mask
@@ -138,7 +139,8 @@ class _Planner:
         self.taken = runs.settings[~has_result]
         for setting in runs.settings[~has_result & ~runs.failed]:
             self.gains.add(self.worlds.fix(setting))
-        self.pool = np.vstack([space.sample(CANDIDATES, generator), self._near(self.rivals[:LEADERS], REACHES[0])])
+        anywhere = some_settings(space, CANDIDATES, generator)
+        self.pool = np.vstack([anywhere, self._near(self.rivals[:LEADERS], REACHES[0])])
 
     def _most_desirable(self, settings: Floats, count: int) -> Floats:
         """First those that meet the limits, and among them those that no other betters in every goal."""
