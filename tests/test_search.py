@@ -21,11 +21,11 @@ from farina.models.regression import fit_discriminant
 from farina.models.steps import Dense, run
 from farina.search import baselines as baselines_module
 from farina.search.baselines import predict_baselines
-from farina.search.evaluation import difference_p_value
 from farina.search.evolution import evolve
 from farina.search.genetic import evolve_topology
 from farina.search.initial_weights import evolve_starts
 from farina.search.learners import DirectLearner
+from farina.search.significance import difference_p_value
 from farina.search.strategy import Shard
 from farina.search.sweep import rules_of_thumb
 from farina.study import Evolution, Genetic, InitialWeights, Training

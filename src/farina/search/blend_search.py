@@ -13,7 +13,7 @@ from farina.models.domain import fit_domain
 from farina.models.steps import Branch, Chain, Join, Sum
 from farina.parallel import Watcher, in_parallel, unwatched
 from farina.records import Floats, Indices
-from farina.search.blending import blend_weights, with_head_starts
+from farina.search.blending import blend_weights
 from farina.search.candidates import EFFORTS, Effort, candidate_learners, evolved_committee
 from farina.search.history import BlendCandidate, BlendHistory, Contender, Evolved, Winner
 from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, reduced_width, standardization
@@ -83,7 +83,7 @@ class _OutputBlend:
         formulas = sum(candidate.learner.is_plain_formula for candidate in tried)
         weights = blend_weights(errors, samples.count_groups(rows[judged]), formulas)
         head_starts = np.array([candidate.learner.head_start for candidate in tried])
-        weights = with_head_starts(weights, head_starts, np.array([outcome.rmse for outcome in tried.values()]))
+        weights = head_starts + (1 - head_starts.sum()) * weights
         blended = predictions[..., weights > 0] @ weights[weights > 0]
         by_candidate = dict(zip(tried, weights.tolist(), strict=True))
         return _OutputBlend(samples.outputs[output].name, tried, by_candidate, blended)

@@ -43,18 +43,3 @@ def blend_weights(errors: Floats, settings: int, formulas: int) -> Floats:
     blended = max(np.square(errors @ weights).mean(), negligible)
     tied = np.flatnonzero(own[:formulas] <= blended * (1.005 + 0.5 / settings))
     return np.eye(1, len(own), tied[0]).ravel() if len(tied) else weights
-
-
-def with_head_starts(weights: Floats, head_starts: Floats, errors: Floats) -> Floats:
-    """`errors` are the learners' RMSEs, the mean's first.
-
-    A head start stands in for evidence that inner folds cannot give. It fades as far as they do show a better learner.
-    """
-    if not head_starts.any() or not errors[0] > 0:
-        return weights
-    squares = np.square(np.nan_to_num(errors, nan=np.inf) / errors[0]) + 1e-14
-    explained = max(1 - squares.min(), 0)
-    shares = head_starts * (squares.min() / squares) ** (2 * explained)
-    shares[shares < LEAST_WEIGHT] = 0
-    blended: Floats = shares + (1 - shares.sum()) * weights
-    return blended
