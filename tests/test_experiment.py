@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import RAW, analysis_of, simulated
+from support import RAW, analysis_of, composite_design, simulated
 
 import farina
+from farina.experiment.folds import design_center
 from farina.experiment.role_findings import Reason
 from farina.pipeline.preview import findings_in, preview_sheet
 from farina.pipeline.study_text import study_text
@@ -134,6 +135,15 @@ def test_the_only_row_of_a_category_always_trains(generator):
     splits = analysis_of(table).splits
     assert all(lone in split.train for split in splits.outer)
     assert sum(len(split.test) for split in splits.outer) == len(table) - 1
+
+
+def test_a_center_is_known_without_an_axial_run_and_a_factorial_has_none():
+    def central_rows(table):
+        samples = analysis_of(table.assign(y=range(len(table)))).samples
+        return design_center(samples, samples.all_rows).sum()
+
+    assert central_rows(composite_design().drop(index=8)) == 6
+    assert central_rows(lab.repeated(lab.factorial(a=[1, 2, 4], b=[1, 2, 4]), 3)) == 0
 
 
 def test_check_gives_the_findings_or_what_would_stop_a_run(generator):

@@ -35,7 +35,8 @@ def design_center(samples: Samples, rows: Indices) -> Mask:
     central = (np.abs(varied - (low + high) / 2) <= 0.05 * (high - low)).all(axis=1)
     if not central.any():  # without one of its axial runs, a design's center is no longer the middle of its ranges
         at_medians = ((varied == np.median(varied, axis=0)) & (low < varied) & (varied < high)).all(axis=1)
-        central = at_medians & (at_medians.sum() >= LEAST_CENTER_RUNS)
+        usual_runs = np.median(np.bincount(identical_rows(varied)))
+        central = at_medians & (at_medians.sum() >= max(LEAST_CENTER_RUNS, 2 * usual_runs))
     pinned = np.isin(samples.groups[rows], samples.groups[rows][central])
     if not np.array_equal(pinned, central) and samples.settings is not None:  # every batch has a center run
         return none
