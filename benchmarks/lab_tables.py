@@ -221,20 +221,25 @@ def repeated_scans(generator: Generator) -> LabTable:
 DRYING_MINUTES = [0, 15, 30, 45, 60, 90, 120, 150, 180]
 
 
-def drying_curves(generator: Generator) -> LabTable:
+def drying_curves(generator: Generator, minutes: Sequence[int] = DRYING_MINUTES) -> LabTable:
     """One batch for each temperature and thickness, weighed as it dries. Batches differ in their rate."""
 
     def dry(batches: pd.DataFrame) -> pd.DataFrame:
         rate = 0.012 * np.exp(0.025 * (batches.temp - 60)) * (4 / batches.thickness) ** 0.7
         rate *= generator.lognormal(0, 0.3, len(batches))
-        rows = repeated(batches, len(DRYING_MINUTES)).assign(time=np.tile(DRYING_MINUTES, len(batches)))
-        ratio = np.exp(-np.repeat(rate.to_numpy(), len(DRYING_MINUTES)) * rows.time)
+        rows = repeated(batches, len(minutes)).assign(time=np.tile(minutes, len(batches)))
+        ratio = np.exp(-np.repeat(rate.to_numpy(), len(minutes)) * rows.time)
         return _measured(rows, "MR", ratio + generator.normal(0, 0.003, len(rows)))
 
     def fresh() -> pd.DataFrame:
         return dry(scattered(generator, {"temp": (45, 75), "thickness": (2, 6)}, FRESH_BATCHES))
 
     return LabTable(table=dry(factorial(temp=[45, 55, 65, 75], thickness=[2, 4, 6])), output="MR", fresh=fresh)
+
+
+def short_curves(generator: Generator) -> LabTable:
+    """Drying curves of four points."""
+    return drying_curves(generator, minutes=[0, 30, 60, 120])
 
 
 def opaque_curves(generator: Generator) -> LabTable:
@@ -524,6 +529,11 @@ def missing_code(generator: Generator) -> LabTable:
     return _spoiled(generator, scattered_runs(generator), "temp", lambda _: -999)
 
 
+def zero_for_missing(generator: Generator) -> LabTable:
+    """One temperature is 0, which lies no farther out than the others spread."""
+    return _spoiled(generator, scattered_runs(generator), "temp", lambda _: 0)
+
+
 def reference_row(generator: Generator) -> LabTable:
     """Gels of four gums, in duplicate, and in the last row a shop's product that is none of them."""
     strengths = {"guar": 6.0, "xanthan": 9.0, "agar": 20.0, "pectin": 13.0}
@@ -572,6 +582,7 @@ KINDS: dict[str, Callable[[Generator], LabTable]] = {
         replicated_signal,
         repeated_scans,
         drying_curves,
+        short_curves,
         opaque_curves,
         nested_trials,
         crossed_lots,
@@ -590,6 +601,7 @@ KINDS: dict[str, Callable[[Generator], LabTable]] = {
         slipped_decimal,
         input_typo,
         missing_code,
+        zero_for_missing,
         reference_row,
         zeros,
         ceiling,
@@ -710,6 +722,13 @@ def clean_factorial_with_time(generator: Generator) -> CleanTable:
     return _clean(generator, design.rename(columns={design.columns[-1]: "time"}))
 
 
+def clean_factorial_from_time_zero(generator: Generator) -> CleanTable:
+    """As in a storage trial whose every pack is opened once, and has nothing in common with the others."""
+    design = _some_factorial(generator)
+    time = design.pop(design.columns[-1])
+    return _clean(generator, design.assign(time=time - time.min()))
+
+
 def clean_composite(generator: Generator) -> CleanTable:
     ranges = _some_factors(generator, 2)
     rotatable = 2 ** (len(ranges) / 4)
@@ -746,6 +765,7 @@ CLEAN_FAMILIES: dict[str, Callable[[Generator], CleanTable]] = {
     "log-normal inputs": clean_log_normal_inputs,
     "factorial": clean_factorial,
     "factorial with time": clean_factorial_with_time,
+    "factorial from time zero": clean_factorial_from_time_zero,
     "composite": clean_composite,
     "Box-Behnken": clean_box_behnken,
     "replicated doses": clean_replicated_doses,

@@ -184,10 +184,10 @@ def test_repeated_scans_are_one_sample(run, generator):
 
 
 def curve_numbers(table):
-    return np.arange(len(table)) // len(lab.DRYING_MINUTES)
+    return table.groupby(list(table.columns[:2])).ngroup().to_numpy()
 
 
-@pytest.mark.parametrize("kind", [lab.drying_curves, lab.opaque_curves])
+@pytest.mark.parametrize("kind", [lab.drying_curves, lab.short_curves, lab.opaque_curves])
 def test_the_error_of_drying_curves_is_that_of_a_new_curve(run, generator, kind):
     curves = kind(generator)
     found = run(curves.table, curves.options)
@@ -473,7 +473,7 @@ def test_a_slipped_decimal_point_is_set_aside(run, generator):
     assert found.optimum["yield_predicted"] == pytest.approx(52.6, abs=2)
 
 
-@pytest.mark.parametrize("kind", [lab.input_typo, lab.missing_code])
+@pytest.mark.parametrize("kind", [lab.input_typo, lab.missing_code, lab.zero_for_missing])
 def test_an_odd_input_is_set_aside_from_the_search_region(run, generator, kind):
     runs = kind(generator)
     found = run(runs.table, runs.options_with_goal)
@@ -483,6 +483,17 @@ def test_an_odd_input_is_set_aside_from_the_search_region(run, generator, kind):
     assert found.tables["response_curves"].query("input == 'temp'").setting.between(40, 80).all()
     assert found.predict(lab.factorial(temp=[-80, 200], time=[20])).extrapolated.all()
     assert found.scores["r2"] > 0.85
+
+
+def test_a_stray_setting_trains_but_the_gap_to_it_is_not_searched(run, generator):
+    table = lab.scattered_runs(generator).table
+    table.loc[7, "temp"] = 0
+    table["y"] = 50 - 0.3 * table.temp + 0.2 * table.time + generator.normal(0, 0.5, len(table))
+    found = run(table, maximizing("y", "temp", "time"))
+    assert found.tables["odd_rows"].query("spreadsheet_row == 9").set_aside.tolist() == [False]
+    assert found.optimum["temp"] >= 40
+    assert found.predict(lab.factorial(temp=[25], time=[20])).extrapolated.all()
+    assert run(table, {**maximizing("y", "temp", "time"), "keep_rows": [9]}).optimum["temp"] < 40
 
 
 def test_a_reference_product_is_named_and_the_rest_judged_without_it(run, generator):

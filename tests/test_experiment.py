@@ -119,6 +119,29 @@ def test_a_gross_cell_is_set_aside_wherever_it_lies(row, column, spoil):
     assert set_aside(found_in(table)) == [(row, column)]
 
 
+@pytest.mark.parametrize("typed", [0, 8, 15, 120, 140])
+def test_an_input_that_its_result_belies_is_set_aside_and_the_result_not_blamed(generator, typed):
+    table = lab.scattered_runs(generator).table
+    table["y"] = 50 - 0.3 * table.temp + 0.2 * table.time + generator.normal(0, 0.5, len(table))
+    table.loc[7, "temp"] = typed
+    found = found_in(table)
+    assert set_aside(found) == [(7, "temp")]
+    assert [cell.column for cell in found.experiment.odd_cells if cell.position == 7] == ["temp"]
+
+
+def test_a_replicated_control_is_a_level_like_any_other(generator):
+    table = lab.repeated(lab.factorial(dose=[0, 50, 60, 70], pH=[5]), 3).drop(columns="pH")
+    cells = found_in(table.assign(y=generator.normal(20, 1, 12))).experiment.odd_cells
+    assert "dose" not in [cell.column for cell in cells]
+
+
+def test_curves_that_are_each_their_own_category_are_said_to_be_judged_within(generator):
+    table = lab.drying_curves(generator).table.head(36)
+    table = table.assign(method=np.repeat(["sun", "oven", "tray", "freeze"], 9))[["method", "time", "MR"]]
+    notes = findings_in(sheet_of(table), {"outputs": ["MR"]})
+    assert any("says nothing of how a new batch" in note for note in notes)
+
+
 def test_a_lone_dose_off_the_design_is_set_aside_but_the_next_decade_is_not(generator):
     def with_one_more(doses, last):
         table = lab.repeated(lab.factorial(dose=doses, pH=[4, 7]), 4)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+import lab_tables as lab
 import numpy as np
 import pandas as pd
 import pytest
@@ -81,6 +82,19 @@ def test_a_folds_test_rows_do_not_change_its_model(settings, classes):
         ends = model.interval(model.respond(rows), model.standing(rows))
         predictions.append(np.hstack([v[:, :2] for v in (*ends, *(b[2:] for b in baselines))]))
     np.testing.assert_array_equal(*predictions)
+
+
+def test_test_rows_that_hide_the_curves_do_not_change_the_model():
+    frame = lab.opaque_curves(np.random.default_rng(0)).table.assign(fold=np.repeat(np.arange(12) % 4, 9))
+    held_out = frame.fold == 0
+    changed = frame.assign(V4=frame.V4.mask(held_out, np.arange(len(frame)) % 2))
+    kinds, predictions = [], []
+    for table in (frame, changed):
+        analysis = analysis_of(table, ["V4"], inputs=["V1", "V2", "V3"], split={"folds": "fold"}, preset="quick")
+        kinds.append(analysis.experiment.units.kind)
+        predictions.append(analysis.selection_of(analysis.splits.outer[0]).model.predict(frame))
+    assert kinds == ["series", "settings"]
+    assert predictions[0].equals(predictions[1])
 
 
 def test_the_default_search_beats_regression_and_its_intervals_cover():

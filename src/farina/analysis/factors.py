@@ -103,7 +103,8 @@ class Factors(Record):
         """The default bounds are the ranges of the measured settings, without any odd ones."""
         samples = experiment.sound_samples
         given = samples.encoding.given
-        return Factors.within(given, samples.given, settings, experiment.mixture, experiment.whole_numbers)
+        measured = samples.given[experiment.screening.inside_region(samples.all_rows)]
+        return Factors.within(given, measured, settings, experiment.mixture, experiment.whole_numbers)
 
     @staticmethod
     def within(

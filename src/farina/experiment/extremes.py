@@ -27,6 +27,10 @@ class Extreme:
     """A moved decimal point would put each among the others, and none recurs as a set level would."""
     is_off_design: bool
     """The others are the recurring levels of a factor, whose steps do not lead to it even on a log scale."""
+    is_apart: bool
+    """The gap is much wider than any between the others, on a log scale too."""
+    is_level: bool
+    """One value, which recurs about as often as the others do: a control, or a set level."""
 
 
 def missing_codes(values: Floats) -> Indices:
@@ -73,6 +77,22 @@ def _is_off_design(values: Floats, others: Floats) -> bool:
     return bool(step > LONGEST_STEP * np.diff(np.log(levels)).max())
 
 
+def _is_apart(values: Floats, others: Floats) -> bool:
+    def by_steps(values: Floats, others: Floats) -> bool:
+        gap = np.abs(values[:, None] - [others.min(), others.max()]).min()
+        return bool(gap > LONGEST_STEP * np.diff(np.sort(others)).max())
+
+    are_positive = min(values.min(), others.min()) > 0
+    if are_positive and not by_steps(np.log(values), np.log(others)):
+        return False
+    return by_steps(values, others)
+
+
+def _is_level(values: Floats, others: Floats) -> bool:
+    usual_count = np.median(np.unique(others, return_counts=True)[1])
+    return bool(np.ptp(values) == 0 and len(values) > 1 and 2 * len(values) >= usual_count)
+
+
 def _extreme(outermost_first: Floats, rows: Indices, gap: float, tail: Floats) -> Extreme:
     own, others = np.split(outermost_first, [len(rows)])
     are_distinct = len(np.unique(own)) == len(own)
@@ -82,6 +102,8 @@ def _extreme(outermost_first: Floats, rows: Indices, gap: float, tail: Floats) -
         chance=_chance(tail, len(rows)),
         is_slip=are_distinct and all(_is_slip(value, others) for value in own),
         is_off_design=_is_off_design(own, others),
+        is_apart=_is_apart(own, others),
+        is_level=_is_level(own, others),
     )
 
 

@@ -22,6 +22,9 @@ OUTLIER_CHANCE = 0.1  # of naming any row of a table with normal errors
 MILD_T = 3
 SLIP_T = 7
 GROSS_T = 15
+BELIED_T = 2.5
+WIDE_RANGE = 3  # greatest over least value
+MOST_STRAY_INPUTS = 15  # with more, some row strays in one of them by chance
 NEIGHBORS = 2
 SHARED_MISS = 0.33
 LEAST_ROWS = 10  # to judge an output by what the other rows predict
@@ -33,6 +36,8 @@ class Oddness(StrEnum):
     MISSING_CODE = "a code for a missing value"
     SLIPPED_POINT = "a slipped decimal point"
     FAR_OUTSIDE = "far outside the other values"
+    STRAY = "apart from the other values"
+    MISPLACED = "apart from the other values, which its results do not bear out"
     OUTLIER = "far from what the other rows predict"
     OFF_TOTAL = "the mixture misses its total"
 
@@ -47,6 +52,8 @@ class OddCell(Record):
     oddness: Oddness
     set_aside: bool
     expected: float | None = None
+    outside_region: bool = False
+    """An input that trains, but is no ground for trusting the model in the gap that leads to it."""
 
 
 @dataclass(frozen=True)
@@ -197,7 +204,48 @@ def _cells(
             oddness=suspect.oddness,
             set_aside=suspect.is_gross,
             expected=suspect.expected,
+            outside_region=output is None,
         )
+
+
+def _plain_and_logged(x: Floats, trusted: Mask) -> tuple[Floats, Floats]:
+    """An input that spans a wide range, as a concentration does, often acts through its logarithm."""
+    spans_widely = x[trusted].max(axis=0) > WIDE_RANGE * x[trusted].min(axis=0)
+    return x, np.log(x, out=x.copy(), where=(x > 0).all(axis=0) & spans_widely)
+
+
+def _misses_trend(x: Floats, y: Floats, trusted: Mask) -> bool:
+    """Whether each untrusted row has an ordinary result, where the trusted ones lead to something else."""
+    fit = expectation(polynomial_basis(x), y, trusted)
+    beyond_others = np.abs(y - np.clip(y, y[trusted].min(), y[trusted].max()))
+    is_ordinary = beyond_others < fit.spread[trusted].min()
+    return bool((is_ordinary & (fit.t > BELIED_T))[~trusted].all())
+
+
+def _is_belied(samples: Samples, rows: Indices, apart: Indices) -> bool:
+    """Whether the rows `apart` have results as if they lay among the other `rows`."""
+    if len(apart) > 1 and identical_rows(samples.x[apart]).max() == 0:  # replicates, so the setting was meant
+        return False
+    for k, output in enumerate(samples.outputs):
+        measured = samples.with_output(k, rows)
+        trusted = ~np.isin(measured, apart)
+        y = samples.measured[measured, k]
+        if output.levels or trusted.all() or trusted.sum() < LEAST_ROWS:
+            continue
+        if all(_misses_trend(x, y, trusted) for x in _plain_and_logged(samples.x[measured], trusted)):
+            return True
+    return False
+
+
+def _strays(samples: Samples, rows: Indices, values: Floats) -> list[_Suspect]:
+    """Values beyond a gap that is not wide enough to condemn them alone, such as a 0 among 40 to 80."""
+    found: dict[int, _Suspect] = {}
+    for extreme in extremes(values):
+        if extreme.is_apart and _is_belied(samples, rows, rows[extreme.rows]):
+            found |= {row: _Suspect(row, Oddness.MISPLACED) for row in extreme.rows.tolist()}
+        elif extreme.is_apart and not extreme.is_level:
+            found = {row: _Suspect(row, Oddness.STRAY, is_gross=False) for row in extreme.rows.tolist()} | found
+    return list(found.values())
 
 
 def odd_inputs(samples: Samples, rows: Indices) -> list[OddCell]:
@@ -207,7 +255,15 @@ def odd_inputs(samples: Samples, rows: Indices) -> list[OddCell]:
     for k, column in numeric:
         values = samples.given[rows, k]
         found += _cells(_odd_inputs(values, len(numeric)), rows, values, column.name, None)
-    return found
+    if len(numeric) > MOST_STRAY_INPUTS:
+        return found
+    rest = np.setdiff1d(rows, [cell.position for cell in found if cell.set_aside])
+    cells = {(cell.position, cell.column): cell for cell in found}
+    for k, column in numeric:
+        values = samples.given[rest, k]
+        for cell in _cells(_strays(samples, rest, values), rest, values, column.name, None):
+            cells[cell.position, cell.column] = cell
+    return list(cells.values())
 
 
 def odd_outputs(samples: Samples, rows: Indices) -> list[OddCell]:

@@ -1,9 +1,10 @@
-"""What some rows say of themselves: their odd cells, and the bounds of their outputs. Each fold has its own."""
+"""What some rows say of themselves: odd cells, the outputs' bounds, and units. Each fold has its own."""
 
 import numpy as np
 
 from farina.experiment.odd_cells import OddCell, odd_inputs, odd_outputs
 from farina.experiment.possible import with_bounds
+from farina.experiment.units import Units
 from farina.records import Indices, Record
 from farina.study import Detection
 from farina.tables.samples import Column, Samples
@@ -13,21 +14,29 @@ class Screening(Record):
     odd_cells: list[OddCell]
     outputs: list[Column]
     """With their bounds."""
+    units: Units | None = None
+    """Where these rows alone show other units than the whole table does."""
 
     @property
     def set_aside(self) -> list[OddCell]:
         return [cell for cell in self.odd_cells if cell.set_aside]
 
     def applied_to(self, samples: Samples) -> Samples:
-        """With the bounds, and with no measurement where a cell of the row is set aside."""
+        """With the bounds and units, and with no measurement where a cell of the row is set aside."""
         measured = samples.measured.copy() if self.set_aside else samples.measured
         for cell in self.set_aside:
             measured[cell.position, slice(None) if cell.output is None else cell.output] = np.nan
-        return samples.with_outputs(self.outputs, measured)
+        screened = samples.with_outputs(self.outputs, measured)
+        return self.units.attached_to(screened) if self.units else screened
 
     def usable(self, samples: Samples, rows: Indices) -> Indices:
         """Those of `rows` that still have a measurement."""
         return rows.compress(~np.isnan(self.applied_to(samples).measured[rows]).all(axis=1))
+
+    def inside_region(self, rows: Indices) -> Indices:
+        """Those of `rows` that mark out where the model has data."""
+        inside = rows.compress(~np.isin(rows, [cell.position for cell in self.odd_cells if cell.outside_region]))
+        return inside if 2 * len(inside) > len(rows) else rows
 
 
 class Screener(Record):
@@ -39,12 +48,16 @@ class Screener(Record):
         def is_kept(cell: OddCell) -> bool:
             return not self.detect.odd_cells or cell.position in self.kept
 
-        return [cell.model_copy(update={"set_aside": False}) if is_kept(cell) else cell for cell in cells]
+        as_any_other = {"set_aside": False, "outside_region": False}
+        return [cell.model_copy(update=as_any_other) if is_kept(cell) else cell for cell in cells]
 
     def screen(self, samples: Samples, rows: Indices) -> Screening:
         """Only `rows` are looked at."""
         found = Screening(odd_cells=self._as_the_study_wants(odd_inputs(samples, rows)), outputs=samples.outputs)
         in_outputs = self._as_the_study_wants(odd_outputs(samples, found.usable(samples, rows)))
+        # An output that does not fit a stray input is no finding of its own.
+        strays = {cell.position for cell in found.odd_cells}
+        in_outputs = [c for c in in_outputs if c.position not in strays or c.set_aside]
         cells = sorted(found.odd_cells + in_outputs, key=lambda cell: cell.position)
         found = Screening(odd_cells=cells, outputs=samples.outputs)
         if not self.detect.bounds:

@@ -16,7 +16,8 @@ from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples, one_hot
 
 LEAST_CURVES = 3
-LEAST_POINTS = 5  # on a curve, along an input that is named as a time
+LEAST_POINTS = 4  # on a curve, along an input that is named as a time
+LEAST_LISTED_POINTS = 5  # for the order of the rows to show the curves
 LEAST_UNNAMED_POINTS = 7
 SURELY_A_CURVE = 8  # points along such an input
 SURELY_FROM_ZERO = 6
@@ -25,6 +26,7 @@ MOST_INPUTS = 30
 WIDEST_TIME_SPAN = 100  # greatest over least value; doses span more
 TESTED_CURVES = 40
 TESTED_ROWS = 2000
+OWN_TERMS = 3  # of each curve: its level, slope and bend
 CHANCE = 1e-3
 LEAST_VARIANCE_RATIO = 2  # between the residuals without and with each curve's own course
 
@@ -73,7 +75,7 @@ def series_along(samples: Samples, time: int) -> Series:
     times = given[:, time]
     others = [k for k in range(given.shape[1]) if k != time]
     curves: Indices = np.cumsum(np.diff(times, prepend=times[0]) < 0, dtype=np.intp)
-    is_in_order = _typical_points(curves, times) >= LEAST_POINTS
+    is_in_order = _typical_points(curves, times) >= LEAST_LISTED_POINTS
     if is_in_order:
         curves = _untangled(curves, times, given[:, others])
         conditions = [
@@ -105,9 +107,9 @@ def _most_crossed_levels(samples: Samples, series: Series) -> int:
 
 
 def _has_the_shape(samples: Samples, series: Series, is_named: bool) -> bool:
-    levels = _most_crossed_levels(samples, series)
     if is_named:
-        return series.points >= SURELY_A_CURVE or series.points > max(levels, LEAST_POINTS - 1)
+        return series.points >= LEAST_POINTS
+    levels = _most_crossed_levels(samples, series)
     times = samples.given[:, series.time]
     spans_decades = np.nanmax(times) > WIDEST_TIME_SPAN * times[times > 0].min(initial=np.inf)
     is_like_doses = spans_decades and np.nanmedian(times) < 0.1 * np.nanmax(times)
@@ -139,7 +141,8 @@ def _terms(samples: Samples, series: Series, rows: Indices) -> tuple[Floats, Flo
     """What any factorial's model would have, and the terms that give each curve a course of its own."""
     given = samples.given[rows]
     ranks = np.unique(given[:, series.time], return_inverse=True)[1]
-    time = np.polynomial.legendre.legvander(2 * ranks / max(ranks.max(), 1) - 1, min(int(series.points) - 1, 5))
+    degree = min(int(series.points) - 1, ranks.max(), 5)
+    time = np.polynomial.legendre.legvander(2 * ranks / max(ranks.max(), 1) - 1, degree)
     straight = {}
     for k, column in enumerate(samples.encoding.given):
         if k != series.time:
@@ -150,7 +153,8 @@ def _terms(samples: Samples, series: Series, rows: Indices) -> tuple[Floats, Flo
     interactions = [_crossed(first, second) for first, second in combinations(conditions, 2)]
     common = np.hstack([_crossed(main_effects, time), *interactions, *straight.values()])
     curves = series.curves[rows]
-    return common, _crossed((curves[:, None] == np.unique(curves)).astype(float), time[:, :3])
+    own_course = time[:, : min(degree, OWN_TERMS)]
+    return common, _crossed((curves[:, None] == np.unique(curves)).astype(float), own_course)
 
 
 def _residual(x: Floats, y: Floats) -> tuple[float, int]:
@@ -186,23 +190,42 @@ def _outputs_show_curves(samples: Samples, series: Series) -> bool:
     return False
 
 
-def find_series(samples: Samples) -> Series | None:
-    """The curves in a table, along the input that has most points on them; None if it has none."""
+@dataclass(frozen=True)
+class Candidate:
+    """Rows that, by their inputs alone, may be curves."""
+
+    series: Series
+    is_named: bool
+    """Whether its time is named as one."""
+    is_certain: bool
+    """Whether the outputs need not be asked."""
+    can_be_held_out: bool
+
+
+def shaped_like_series(samples: Samples) -> list[Candidate]:
+    """The likeliest first: along a named time, then with most points. No output is read."""
     found = []
     for k, column in enumerate(samples.encoding.given):
         if column.levels or len(samples.encoding.given) > MOST_INPUTS:
             continue
         series = series_along(samples, k)
         is_named = suggests_time(column.name, column.unit)
-        has_conditions_or_order = bool(series.conditions) or series.is_in_order
-        if not has_conditions_or_order or not _can_be_held_out(samples, series):
+        if not series.conditions and not series.is_in_order:
             continue
         if not _has_the_shape(samples, series, is_named) or not _has_few_rows_per_point(samples, series):
             continue
-        is_plainly_one = is_named and _is_plainly_timed(samples, series)
         # A measured input differs in every row, so any table would seem to run along it.
         recurs = _count(samples.given[:, k]) <= len(samples.given) / 2
         is_logged = series.is_in_order and bool(series.conditions)
-        if is_plainly_one or ((is_named or recurs or is_logged) and _outputs_show_curves(samples, series)):
-            found.append((is_named, series.points, series))
-    return max(found, key=lambda entry: entry[:2])[2] if found else None
+        if is_named or recurs or is_logged:
+            is_certain = is_named and _is_plainly_timed(samples, series)
+            found.append(Candidate(series, is_named, is_certain, _can_be_held_out(samples, series)))
+    return sorted(found, key=lambda candidate: (not candidate.is_named, -candidate.series.points))
+
+
+def likeliest_series(samples: Samples, candidates: list[Candidate]) -> Series | None:
+    """The first of `candidates` that is certain, or that the outputs bear out."""
+    for candidate in candidates:
+        if candidate.is_certain or _outputs_show_curves(samples, candidate.series):
+            return candidate.series
+    return None

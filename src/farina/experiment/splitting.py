@@ -41,11 +41,8 @@ class OuterSplit(Split):
 
     @staticmethod
     def of(experiment: Experiment, split: Split, name: str, seed: int) -> "OuterSplit":
-        samples = experiment.samples
-        screening = experiment.screening
-        if len(split.train) < len(samples.given):
-            screening = experiment.screener.screen(samples, split.train)
-        train = screening.usable(samples, split.train)
+        screening = experiment.screening_of(split.train)
+        train = screening.usable(experiment.samples, split.train)
         return OuterSplit(name=name, seed=seed, train=train, test=split.test, screening=screening)
 
 

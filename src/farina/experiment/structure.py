@@ -11,6 +11,7 @@ from farina.experiment.possible import counts_something
 from farina.experiment.screening import Screener, Screening
 from farina.experiment.terms import Design
 from farina.experiment.units import LEAST_GROUPS, Units, declared_series, find_units, units_of_groups
+from farina.records import Indices
 from farina.study import Detection, Mixture, Study
 from farina.tables.problem import Problem
 from farina.tables.samples import Samples
@@ -57,6 +58,21 @@ class Experiment(Result):
     @cached_property
     def sound_samples(self) -> Samples:
         return self._structured(self.sound_problem)
+
+    def screening_of(self, rows: Indices) -> Screening:
+        """What `rows` alone say, whatever the other rows' outputs are."""
+        samples = self.problem.samples
+        if len(rows) == len(samples.given):
+            return self.screening
+        screening = self.screener.screen(samples, rows)
+        if not self.units.rests_on_outputs:
+            return screening
+        measured = np.full_like(samples.measured, np.nan)
+        measured[rows] = screening.applied_to(samples).measured[rows]
+        units = find_units(samples.with_outputs(samples.outputs, measured), self.screener.detect)
+        if np.array_equal(units.of_row, self.units.of_row):
+            return screening
+        return screening.model_copy(update={"units": units})
 
     def file_row(self, cell: OddCell) -> int:
         return int(self.problem.table.file_rows[cell.position])

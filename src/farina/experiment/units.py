@@ -7,7 +7,7 @@ import numpy as np
 
 from farina.errors import FarinaError
 from farina.experiment.replicates import near_replicates
-from farina.experiment.series import LEAST_CURVES, Series, find_series, series_along
+from farina.experiment.series import LEAST_CURVES, Series, likeliest_series, series_along, shaped_like_series
 from farina.records import Floats, Indices, Positions, Record
 from farina.study import Detection
 from farina.tables.grouping import identical_rows
@@ -33,6 +33,10 @@ class Units(Record):
     of_row: Positions
     settings: Positions | None = None
     """Each row's setting, where settings recur in other units. Holding out a unit then tests no new setting."""
+    rests_on_outputs: bool = False
+    """Whether the outputs had a say. Each split then finds the units of its training rows again."""
+    lone_curves_along: str | None = None
+    """The time of curves that cannot be held out, because each is the only one of its category."""
 
     @property
     def count(self) -> int:
@@ -88,17 +92,24 @@ def _mirror_classes(samples: Samples, units: Indices) -> bool:
         if output.levels:
             rows = samples.with_output(k, samples.all_rows)
             pairs = np.unique(np.column_stack([samples.measured[rows, k], units[rows]]), axis=0)
-            if np.median(np.unique(pairs[:, 0], return_counts=True)[1]) < 2:
+            if len(rows) and np.median(np.unique(pairs[:, 0], return_counts=True)[1]) < 2:
                 return True
     return False
 
 
 def find_units(samples: Samples, detect: Detection) -> Units:
     """The units of a table that names no groups. In `samples`, only identical rows are grouped."""
-    if detect.series and (series := find_series(samples)):
-        return _units_of_series(samples, series)
-    if detect.replicates:
-        replicates = near_replicates(samples.x, samples.encoding.numeric)
-        if replicates is not None and not _mirror_classes(samples, replicates):
-            return Units(kind=UnitKind.REPLICATES, of_row=replicates)
-    return Units(kind=UnitKind.SETTINGS, of_row=samples.groups)
+    shapes = shaped_like_series(samples) if detect.series else []
+    candidates = [shape for shape in shapes if shape.can_be_held_out]
+    rests_on_outputs = any(not candidate.is_certain for candidate in candidates)
+    units = Units(kind=UnitKind.SETTINGS, of_row=samples.groups)
+    if series := likeliest_series(samples, candidates):
+        units = _units_of_series(samples, series)
+    elif detect.replicates and (replicates := near_replicates(samples.x, samples.encoding.numeric)) is not None:
+        rests_on_outputs |= any(output.levels for output in samples.outputs)
+        if not _mirror_classes(samples, replicates):
+            units = Units(kind=UnitKind.REPLICATES, of_row=replicates)
+    elif lone := [shape for shape in shapes if shape.is_certain]:
+        time = samples.encoding.given[lone[0].series.time]
+        units = units.model_copy(update={"lone_curves_along": time.name})
+    return units.model_copy(update={"rests_on_outputs": rests_on_outputs})

@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from farina.experiment.spectra import is_spectrum
+from farina.experiment.splitting import OuterSplit
 from farina.models.arithmetic import larger, least
 from farina.models.axes import principal_axes
 from farina.records import Floats, Indices, Matrix, Record, Vector
-from farina.tables.samples import Encoding
+from farina.tables.samples import Encoding, Samples
 from farina.tables.scaling import Scale, fit_scale
 
 MAX_AXES = 30
@@ -177,6 +178,12 @@ def fit_domain(encoding: Encoding, given: Floats, groups: Indices | None = None)
         residual=_allowed_residual(z, groups) if is_spectrum(features, encoding.numeric) else None,
         thinning=_thinning(encoding, given, distances),
     )
+
+
+def domain_of(samples: Samples, split: OuterSplit) -> Domain:
+    """The domain of the model that `split` trains."""
+    rows = split.screening.inside_region(split.train)
+    return fit_domain(samples.encoding, samples.given[rows], samples.groups[rows])
 
 
 def _allowed_residual(z: Floats, groups: Indices | None) -> float:

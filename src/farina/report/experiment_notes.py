@@ -38,6 +38,8 @@ def question(experiment: Experiment) -> str:
     """What the held-out error is the error for."""
     if experiment.order:
         return f"for a later {experiment.order}"
+    if experiment.units.lone_curves_along:
+        return "for a new point on one of these curves"
     return f"for a new {unit_name(experiment)}"
 
 
@@ -94,7 +96,10 @@ def kept_notes(experiment: Experiment) -> list[str]:
     cells = [cell for cell in experiment.odd_cells if not cell.set_aside]
     if not cells:
         return []
-    return [f"Odd, but kept: {_named(experiment, cells)}. Check the table; 'exclude_rows' leaves a row out."]
+    note = f"Odd, but kept: {_named(experiment, cells)}. Check the table; 'exclude_rows' leaves a row out."
+    if any(cell.outside_region for cell in cells):
+        note += " No setting that far out is recommended, unless 'keep_rows' names its row."
+    return [note]
 
 
 def odd_cell_notes(experiment: Experiment) -> list[str]:
@@ -158,6 +163,11 @@ def design_notes(confounding: Confounding | None) -> list[str]:
 
 def few_units_notes(experiment: Experiment) -> list[str]:
     units = experiment.units
+    if units.lone_curves_along:
+        return [
+            f"The rows are points along '{units.lone_curves_along}', on one curve of each kind. So no curve can be held"
+            " out, and the error says nothing of how a new batch will differ."
+        ]
     if units.kind not in (UnitKind.GROUPS, UnitKind.SERIES) or units.count > FEW_UNITS:
         return []
     what = "curves" if units.kind is UnitKind.SERIES else f"groups of '{units.column}'"

@@ -9,7 +9,7 @@ import numpy as np
 
 from farina.experiment.folds import Split, inner_folds
 from farina.experiment.splitting import OuterSplit
-from farina.models.domain import fit_domain
+from farina.models.domain import domain_of
 from farina.models.steps import Branch, Chain, Join, Sum
 from farina.parallel import Watcher, in_parallel, unwatched
 from farina.records import Floats, Indices
@@ -149,7 +149,7 @@ class BlendSearch(Search):
         # Summed in a lesson's order, so that an inner fold with the same rows would get the same bits.
         order = shuffled(len(samples.training(split.train)[0]), split.seed)
         return SplitNormalization(
-            domain=fit_domain(samples.encoding, samples.given[split.train], samples.groups[split.train]),
+            domain=domain_of(samples, split),
             final=_standardized(samples, Split(train=split.train, test=split.train[:0]), order),
             tuning=self._tuning_rows(samples, split) if self.study.has_genetic_search else None,
         )

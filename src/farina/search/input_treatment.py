@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from farina.models.axes import principal_axes
 from farina.models.steps import Chain, Dense, Snv, Unskew, run
 from farina.records import Floats, Indices, Mask
 from farina.tables.scaling import Scale, fit_scale
@@ -55,10 +56,10 @@ def _unskewing(x: Floats, numeric: Mask) -> Chain:
     return [Unskew(columns=columns, origin=origin, width=np.array(widths))]
 
 
-def _principal_axes(numbers: Floats, decorrelate: bool) -> Floats | None:
+def _components(numbers: Floats, decorrelate: bool) -> Floats | None:
     """None if many columns are not summed up by a few components."""
     sample = numbers[:ROWS_FOR_COMPONENTS]
-    _, spreads, axes = np.linalg.svd(sample, full_matrices=False)
+    spreads, axes = principal_axes(sample)
     rank = int((spreads > 1e-6 * spreads[0]).sum())
     count = min(WIDE if decorrelate else COMPONENTS, max(len(numbers) // 4, 1), rank)
     holds_nearly_all = np.square(spreads[:count]).sum() > 0.9 * np.square(spreads).sum()
@@ -66,8 +67,7 @@ def _principal_axes(numbers: Floats, decorrelate: bool) -> Floats | None:
         return None
     # Usually halfway to whitening: faint components carry much of a spectrum's information, and most of its noise.
     scaled: Floats = axes[:count] / spreads[:count, None] ** (1 if decorrelate else 0.5)
-    signs = np.sign(scaled @ np.cos(np.arange(scaled.shape[1])))  # LAPACK's own are arbitrary
-    scaled *= signs[:, None] / (sample @ scaled.T).std(axis=0).mean()
+    scaled /= (sample @ scaled.T).std(axis=0).mean()
     return scaled
 
 
@@ -82,7 +82,7 @@ def _most_related(numbers: Floats, y: Floats) -> Floats:
 
 def _reduction(z: Floats, y: Floats, numeric: Mask, treatment: InputTreatment) -> Dense:
     """Fewer numbers, followed by the categories as they are."""
-    axes = _principal_axes(z[:, numeric], treatment.decorrelate)
+    axes = _components(z[:, numeric], treatment.decorrelate)
     if axes is None:
         axes = _most_related(z[:, numeric], y)
     of_numbers = np.zeros((len(axes), z.shape[1]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from farina.errors import FarinaError
 from farina.experiment.splitting import OuterSplit
-from farina.models.domain import fit_domain
+from farina.models.domain import domain_of
 from farina.models.published import PublishedNetwork
 from farina.models.steps import Chain, Dense, run
 from farina.search.history import Contender, Evolved, PublishedHistory
@@ -36,7 +36,7 @@ class PublishedSearch(Search):
             columns=columns, fill=means[columns], offset=np.zeros(len(columns)), divisor=np.ones(len(columns))
         )
         return SplitNormalization(
-            domain=fit_domain(samples.encoding, samples.given[split.train], samples.groups[split.train]),
+            domain=domain_of(samples, split),
             final=ScaledRows(train=split.train, validation=np.arange(0), method="as published", scale=scale),
         )
 

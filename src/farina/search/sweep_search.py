@@ -10,7 +10,7 @@ from farina.engine.tasks import Recipe, Task
 from farina.errors import FarinaError
 from farina.experiment.folds import Split
 from farina.experiment.splitting import OuterSplit
-from farina.models.domain import fit_domain
+from farina.models.domain import domain_of
 from farina.models.steps import Chain
 from farina.parallel import Watcher, unwatched
 from farina.search.history import (
@@ -94,7 +94,7 @@ class SweepSearch(Search):
 
     def normalize(self, samples: Samples, split: OuterSplit) -> SplitNormalization:
         return SplitNormalization(
-            domain=fit_domain(samples.encoding, samples.given[split.train], samples.groups[split.train]),
+            domain=domain_of(samples, split),
             final=self._scaled(samples, split, split, validates=not self._ends_on_all_rows),
             tuning=self._scaled(samples, split, split, validates=True),
         )
