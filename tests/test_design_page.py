@@ -84,9 +84,9 @@ def test_interactions_bias_plackett_burman_effects_but_not_definitive_ones():
 
 def test_the_page_keeps_names_as_text_and_needs_no_network():
     plan = plan_design(Space.declared({"<b>heat": (40, 80), "oil": ["<i>", "$x$"]}), blocks=2)
-    page = design_page(plan, name="<script>")
+    page = design_page(plan, name="<script>x")
     assert "&lt;b&gt;heat × oil" in page
-    assert not any(text in page for text in ("<b>heat", "<i>", "<script>", "http:", "https:"))
+    assert not any(text in page for text in ("<b>heat", "<i>", "<script>x", "http:", "https:"))
 
 
 def test_a_saturated_design_says_that_nothing_can_be_tested():
@@ -97,3 +97,11 @@ def test_a_saturated_design_says_that_nothing_can_be_tested():
 def test_the_effect_and_the_noise_must_be_positive(options):
     with pytest.raises(FarinaError, match="positive"):
         evaluate(planned("ab"), **options)
+
+
+@pytest.mark.parametrize(("blocks", "earlier"), [(1, 0), (2, 0), (1, 4), (3, 4)])
+def test_the_page_judges_the_whole_model_that_an_optimal_design_was_made_for(blocks, earlier):
+    existing = np.random.default_rng(0).uniform(-1, 1, (earlier, 3)) if earlier else None
+    evaluation = evaluate(planned("abc", kind="optimal", runs=15, blocks=blocks, existing=existing))
+    assert len(evaluation.planned.terms) == 9
+    assert not evaluation.confounding.left_out

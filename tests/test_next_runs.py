@@ -31,13 +31,14 @@ def truth(table):
 def test_the_likelihood_equals_scipys():
     generator = np.random.default_rng(0)
     x, y = generator.uniform(-1, 1, (9, 2)), generator.normal(size=9)
-    kernels = posterior._Kernels.of(generator.normal(size=(3, 7)), posterior.Coding(np.arange(2), np.ones(2, bool)), 1)
+    kernels = posterior._Kernels.of(generator.normal(size=(3, 8)), posterior.Coding(np.arange(2), np.ones(2, bool)), 1)
     expected = []
     for k, power in enumerate(kernels.power[:, 0]):
-        normal = multivariate_normal(kernels.mean(x)[k], kernels.between(x, x)[k] + kernels.noise[k] * np.eye(9))
+        scatter = kernels.noise[k] * np.eye(9) + kernels.between_blocks[k] * np.kron(np.eye(3), np.ones((3, 3)))
+        normal = multivariate_normal(kernels.mean(x)[k], kernels.between(x, x)[k] + scatter)
         slopes = (yeojohnson(y + 1e-6, power) - yeojohnson(y - 1e-6, power)) / 2e-6
         expected.append(normal.logpdf(yeojohnson(y, power)) + np.log(slopes).sum() + 4.5 * np.log(2 * np.pi))
-    np.testing.assert_allclose(posterior._log_likelihoods(kernels, x, y), expected, rtol=1e-6)
+    np.testing.assert_allclose(posterior._log_likelihoods(kernels, x, y, np.arange(9) // 3), expected, rtol=1e-6)
 
 
 def test_the_posterior_knows_where_the_data_are_and_keeps_to_what_is_fixed():

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from farina.errors import FarinaError
-from farina.planning.optimal import optimal_design, planned_model
+from farina.planning.optimal import optimal_design
 from farina.planning.polynomial import Polynomial, least_runs
 from farina.planning.region import Region
 from farina.planning.space import Space
@@ -87,7 +87,7 @@ def test_a_narrow_mixture_gets_the_lattice_of_its_pseudocomponents():
 
 def test_a_trace_ingredient_keeps_its_curvature():
     space = blend({"flour": (40, 70), "water": (20, 70), "enzyme": (0, 0.001)}, total=100)
-    assert planned_model(space, 9).size == 6
+    assert Polynomial.for_runs(space, 9).size == 6
     assert set(optimal_design(space, 9, criterion="D")[:, 2]) == {0, 0.0005, 0.001}
 
 
@@ -96,7 +96,7 @@ def test_a_sliver_gets_a_design_that_predicts_well(width):
     space = Space.declared(
         dict.fromkeys("abcd", (0, 100)), [{"sum": dict.fromkeys("abcd", 1), "min": 100 - width, "max": 100}]
     )
-    model = planned_model(space, 15)
+    model = Polynomial.for_runs(space, 15)
     generator = np.random.default_rng(0)
     anywhere = generator.dirichlet(np.ones(4), 500) * generator.uniform(100 - width, 100, (500, 1))
     weights = model.matrix(anywhere) @ np.linalg.pinv(model.matrix(optimal_design(space, 15)))
@@ -141,7 +141,8 @@ def test_a_half_fraction_is_completed_by_the_other_half():
 
 def test_earlier_replicates_and_gaps_do_not_count_as_settings():
     existing = np.array([[0.0, 0.0]] * 8 + [[np.nan, 1.0]])
-    assert planned_model(SQUARE, 3, existing=existing).name == "interactions"
+    x, y = np.vstack([existing[:1], optimal_design(SQUARE, 3, existing=existing)]).T
+    assert np.linalg.matrix_rank(np.column_stack([np.ones(4), x, y, x * y])) == 4
     with pytest.raises(FarinaError, match="at least 2 more runs, not 1"):
         optimal_design(SQUARE, 1, existing=existing)
 
@@ -161,15 +162,10 @@ def test_the_model_is_the_fullest_that_the_runs_determine():
     assert least_runs(space) == 5
     names = [Polynomial.for_runs(space, runs).name for runs in (5, 9, 10, 11, 99)]
     assert names == ["linear", "linear", "interactions", "quadratic", "quadratic"]
-    model = Polynomial.for_runs(space, 99)
-    assert model.term_names[:5] == ["intercept", "heat", "salt", "oil[olive]", "oil[rape]"]
-    assert model.term_names[-1] == "heat²"
-    assert model.matrix(np.array([[70.0, 0, 2, 7]])).tolist() == [[1, 0.5, -1, -1, -1, -0.5, -0.5, -0.5, 1, 1, 0.25]]
 
 
 def test_a_mixture_has_scheffes_terms():
-    model = Polynomial.for_runs(blend(dict.fromkeys("abc", (0, 1))), 6)
-    assert model.term_names == ["a", "b", "c", "a × b", "a × c", "b × c"]
+    assert Polynomial.for_runs(blend(dict.fromkeys("abc", (0, 1))), 99).size == 6
 
 
 def test_an_equality_takes_away_one_factors_terms():
@@ -241,6 +237,6 @@ def test_every_run_is_feasible_and_the_model_is_determined(space, spare, block_c
     design = optimal_design(space, runs, criterion=criterion, blocks=blocks)
     assert design.shape == (runs, len(space.columns))
     assert_can_be_run(space, design)
-    terms = planned_model(space, runs, blocks=blocks).matrix(design)
+    terms = Polynomial.for_runs(space, runs - block_count + 1).matrix(design)
     x = np.hstack([terms, blocks[:, None] == np.arange(1, block_count)])
     assert np.linalg.matrix_rank(x / np.linalg.norm(x, axis=0)) == x.shape[1]

@@ -343,6 +343,24 @@ def test_a_study_without_goals_is_told_what_to_add():
 
 
 @pytest.mark.slow
+def test_half_of_a_small_design_gets_a_first_look():
+    design(kind="composite", runs=13)
+    fill(COPY, leave=range(8, 15))
+    assert "Only 6 runs have results so far" in run(STUDY).summary
+
+
+def test_a_block_that_shifts_its_results_is_not_taken_for_a_better_setting():
+    study_of_text("", more="response_surface: {block: day}")
+    first = grid_table().query("heat >= 60").assign(day=1)
+    second = pd.concat([grid_table().query("heat < 60"), first.head(3)]).assign(day=2)
+    second["yield"] += 30
+    pd.concat([first, second]).to_csv("data/raw/own.csv", index=False)
+    proposed = next_sheet(STUDY, runs=2).table
+    assert proposed.heat[0] > 62
+    assert (proposed.yield_upper - proposed.yield_lower).min() > 10
+
+
+@pytest.mark.slow
 def test_a_half_filled_sheet_that_lacks_a_level_gets_its_report():
     design(factors=["heat=40..80", "time=10..60", "leaf=green,black"], runs=20)
     fill(COPY, leave=np.flatnonzero(frame_of(COPY).leaf == "black") + 2)

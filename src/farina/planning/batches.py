@@ -44,6 +44,7 @@ class Runs:
     settings: Floats
     results: Floats
     failed: Mask
+    blocks: Indices | None = None
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,9 @@ class _Worlds:
                     f"'{wanted.output.name}' is measured in {known.sum():,} runs. Proposing more takes between"
                     f" {LEAST_MEASURED} and {MAX_MEASURED}."
                 )
+            blocks = None if runs.blocks is None else runs.blocks[known]
             self.posteriors[wanted.place] = Posterior(
-                x[known], y[known], coding, aim=_aim(wanted), draws=DRAWS, generator=generator
+                x[known], y[known], coding, blocks=blocks, aim=_aim(wanted), draws=DRAWS, generator=generator
             )
 
     def coordinates(self, settings: Floats) -> Floats:
@@ -248,7 +250,7 @@ def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: in
 
     settings = np.array(chosen)
     truths = planner.before.values(settings)[:, :, goals.places]
-    noises = [planner.before.posteriors[place].noise for place in goals.places]
+    noises = [planner.before.posteriors[place].scatter for place in goals.places]
     measurements = truths + generator.normal(size=truths.shape[1:]) * noises
     lower, upper = np.quantile(measurements, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=1)
     return Batch(

@@ -47,13 +47,12 @@ def _block_codes(earlier: int, runs: int, blocks: Indices | None) -> Floats:
 
 def _choose_model(region: Region, runs: int, existing: Floats, codes: Floats) -> Polynomial:
     """Earlier runs count only as far as they differ from one another."""
-    points = region.points(existing)
     chosen = None
     needs = {}
     for model in Polynomial.each(region):
         if model.size == 1:
             raise FarinaError("The ranges, steps and constraints leave only one setting, so there is nothing to plan.")
-        known = np.hstack([products(points, model.pairs), codes[: len(existing)]])
+        known = np.hstack([model.matrix(existing), codes[: len(existing)]])
         needs[model.name] = max(known.shape[1] - len(independent_columns(known)), 1)
         if needs[model.name] <= runs:
             chosen = model
@@ -66,15 +65,6 @@ def _choose_model(region: Region, runs: int, existing: Floats, codes: Floats) ->
     kind = "more runs" if len(existing) else "runs"
     blocked = " in these blocks" if codes.size else ""
     raise FarinaError(f"Too few runs: these factors need at least {least} {kind}{blocked}, not {runs} ({offers}).")
-
-
-def planned_model(
-    space: Space, runs: int, *, existing: Floats | None = None, blocks: Indices | None = None
-) -> Polynomial:
-    """The model for which `optimal_design` plans, given the same arguments."""
-    existing = _usable(space, existing)
-    with one_blas_thread():
-        return _choose_model(Region(space), runs, existing, _block_codes(len(existing), runs, blocks))
 
 
 def _criterion(region: Region, pairs: Indices, earlier: Floats, is_determinant: bool) -> Criterion:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product, takewhile
 
 import numpy as np
@@ -16,52 +15,36 @@ from farina.planning.space import Space
 from farina.records import Floats, Indices
 
 MOST_TERMS = 500
-ROUNDING = 1e-11
 SLIGHT = 3e-4  # no experiment can estimate a term that differs so little from others, such as curvature across a sliver
 
 
-def _unexplained(matrix: Floats, tolerance: float) -> Floats:
-    """The share of each column that those before it leave unexplained; 0 where it is below the `tolerance`."""
+def independent_columns(matrix: Floats, tolerance: float = SLIGHT) -> Indices:
+    """Those that are no combination of the columns before them."""
     if matrix.shape[0] > matrix.shape[1]:
         matrix = np.asarray(np.linalg.qr(matrix, mode="r"))  # the same angles in fewer rows
     basis = np.empty((0, len(matrix)))
-    shares = np.zeros(matrix.shape[1])
+    is_independent = np.zeros(matrix.shape[1], bool)
     for place, column in enumerate(np.ascontiguousarray(matrix.T)):
         rest = column - (basis @ column) @ basis
         rest -= (basis @ rest) @ basis  # a second time, for what rounding left
         length = np.linalg.norm(rest)
         if length > tolerance * max(float(np.linalg.norm(column)), 1):
             basis = np.vstack([basis, rest / length])
-            shares[place] = length / np.linalg.norm(column)
-    return shares
+            is_independent[place] = True
+    return np.flatnonzero(is_independent)
 
 
-def independent_columns(matrix: Floats, tolerance: float = SLIGHT) -> Indices:
-    """Those that are no combination of the columns before them."""
-    return np.flatnonzero(_unexplained(matrix, tolerance))
-
-
-def _coded_factors(space: Space) -> list[CodedFactor]:
-    """Ranges become -1 to 1. A mixture's components become shares of what their minimums leave: pseudocomponents."""
+def _factors(space: Space) -> list[CodedFactor]:
+    """Only their kinds and levels matter here, since the region has the coordinates."""
     components = space.mixture.places if space.mixture else []
-    total = space.mixture.total if space.mixture else 1.0
-    minimums = space.factors.low
-    if math.isclose(minimums[components].sum(), total):  # only one blend is possible
-        minimums = np.zeros_like(minimums)
-    spare = total - minimums[components].sum()
-    coded = []
+    factors = []
     for k, (column, own) in enumerate(zip(space.columns, space.factors.ranges, strict=True)):
-        center, half_range = (own.low + own.high) / 2, (own.high - own.low) / 2
-        levels = np.unique([own.low, center, own.high])
         if own.choices is not None:
-            coded.append(CodedFactor(column=column, levels=own.choices, is_category=True))
-        elif k in components:
-            coded.append(
-                CodedFactor(column=column, levels=levels, center=minimums[k], half_range=spare, is_component=True)
-            )
+            factors.append(CodedFactor(column=column, levels=own.choices, is_category=True))
         else:
-            coded.append(CodedFactor(column=column, levels=levels, center=center, half_range=half_range or 1.0))
-    return coded
+            levels = np.unique(np.linspace(own.low, own.high, 3))
+            factors.append(CodedFactor(column=column, levels=levels, is_component=k in components))
+    return factors
 
 
 def _width(design: Design, term: Term) -> int:
@@ -88,24 +71,19 @@ def _pairs(region: Region, design: Design, terms: list[Term], probes: Floats) ->
 
 @dataclass(frozen=True)
 class Polynomial:
-    """In coded factors, and in Scheffé's form for a mixture.
-
-    It has only the columns that the region can tell apart: an equality ties some together, as two steps do a square.
-    """
+    """Only the columns that the region can tell apart: an equality ties some together, as two steps do a square."""
 
     name: str
     """linear, interactions or quadratic"""
     region: Region
-    design: Design
-    terms: list[Term]
     pairs: Indices
-    """The same model, as products of the region's coordinates."""
+    """Its columns, as products of the region's coordinates."""
 
     @staticmethod
     def each(region: Region) -> Iterator["Polynomial"]:
         """From the linear model up, each with more terms than the last."""
         space = region.space
-        design = Design(_coded_factors(space), np.empty((0, len(space.columns))))
+        design = Design(_factors(space), np.empty((0, len(space.columns))))
         blending = [term for term in design.interactions if design.factors[term[0]].is_component]
         crossed = [term for term in design.interactions if term not in blending]
         linear = design.main_effects
@@ -124,7 +102,7 @@ class Polynomial:
                 pairs = _pairs(region, design, terms, region.probes(width))
             if len(pairs) > size:
                 size = len(pairs)
-                yield Polynomial(name, region, design, terms, pairs)
+                yield Polynomial(name, region, pairs)
 
     @staticmethod
     def for_runs(space: Space, runs: int) -> "Polynomial":
@@ -144,35 +122,9 @@ class Polynomial:
     def size(self) -> int:
         return len(self.pairs)
 
-    def _every_column(self, settings: Floats) -> Floats:
-        return np.hstack([self.design.columns(term, settings) for term in self.terms])
-
-    @cached_property
-    def _kept(self) -> Indices:
-        columns = self._every_column(self.region.settings(self.region.probes(self.size)))
-        with one_blas_thread():
-            shares = _unexplained(columns, ROUNDING)
-        return np.sort(np.argsort(-shares, kind="stable")[: self.size])
-
     def matrix(self, settings: Floats) -> Floats:
-        """A row for each setting, and a column for each of `term_names`."""
-        if not len(settings):
-            return np.empty((0, self.size))
-        return self._every_column(settings)[:, self._kept]
-
-    @property
-    def column_terms(self) -> list[Term]:
-        """The term of each column. One with a category of three or more levels has several."""
-        every = [term for term in self.terms for _ in range(_width(self.design, term))]
-        return [every[k] for k in self._kept]
-
-    @property
-    def term_names(self) -> list[str]:
-        every = []
-        for term in self.terms:
-            has_category = any(self.design.factors[k].is_category for k in term)
-            every += self.design.column_names(term) if has_category else [self.design.name(term)]
-        return [every[k] for k in self._kept]
+        """A row for each setting, and a column for each of `pairs`."""
+        return products(self.region.points(settings), self.pairs)
 
 
 least_runs = Polynomial.least_runs

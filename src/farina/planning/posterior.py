@@ -3,6 +3,7 @@
 The output, warped by Yeo and Johnson's power, is a smooth part plus a cubic trend with interactions, plus noise. Each
 factor has one relevance, which shortens its length in the smooth part and enlarges its terms in the trend. A dozen
 runs cannot fix those settings, so several are drawn from their posterior, by Markov chains that run side by side.
+Where the runs were made in blocks, each block adds a shift of its own, and the values are those of an average block.
 """
 
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ RELEVANCE_SPREAD = 0.75
 SMOOTH_SIZE = (0.8, 0.5)
 TREND_SIZE = (0.35, 0.9)
 NOISE = (0.1, 0.7)
+BLOCK_SIZE = (0.25, 1.0)
 WARP_SPREAD = 0.8
 TERM_VARIANCES = (1.0, 0.6, 0.1)  # by degree
 INTERACTION_VARIANCE = 0.5
@@ -82,26 +84,29 @@ class _Kernels:
     smooth: Floats
     term_variances: Floats
     noise: Floats
+    between_blocks: Floats
     power: Floats
     dome: Floats
 
     @staticmethod
     def of(normals: Floats, coding: Coding, aim: float) -> "_Kernels":
-        """From standard normal numbers, so that the prior is theirs."""
+        """From standard normal numbers, so that the prior is theirs. The size of any blocks comes last."""
 
         def log_normal(prior: tuple[float, float], place: int) -> Floats:
             values: Floats = prior[0] * np.exp(prior[1] * normals[:, [place]])
             return values
 
-        own = np.exp(RELEVANCE_SPREAD * normals[:, _SHARED:])
+        factors = coding.sources.max() + 1
+        own = np.exp(RELEVANCE_SPREAD * normals[:, _SHARED : _SHARED + factors])
         relevances = (own / np.sqrt(np.square(own).mean(axis=1, keepdims=True)))[:, coding.sources]
-        factors = own.shape[1]
+        has_blocks = normals.shape[1] > _SHARED + factors
         return _Kernels(
             coding=coding,
             scales=relevances / log_normal(LENGTH, 0) / np.sqrt(factors),
             smooth=log_normal(SMOOTH_SIZE, 1) ** 2,
             term_variances=coding.term_variances(relevances**2) * log_normal(TREND_SIZE, 2) ** 2,
             noise=log_normal(NOISE, 3) ** 2,
+            between_blocks=log_normal(BLOCK_SIZE, -1) ** 2 if has_blocks else np.zeros((len(normals), 1)),
             power=1 + 0.8 * np.tanh(WARP_SPREAD * normals[:, [4]]),
             dome=-aim * DOME * relevances * coding.is_number,
         )
@@ -122,13 +127,19 @@ class _Kernels:
         covariance += (self.term_variances[:, None] * self.coding.terms(first)) @ self.coding.terms(second).T
         return covariance + 1
 
+    def of_measurements(self, x: Floats, blocks: Indices) -> Floats:
+        """Their covariance, with their noise and their blocks' shifts."""
+        shared = self.between_blocks[:, :, None] * (blocks[:, None] == blocks)
+        covariance: Floats = self.between(x, x) + self.noise[:, :, None] * np.eye(len(x)) + shared
+        return covariance
 
-def _log_likelihoods(kernels: _Kernels, x: Floats, y: Floats) -> Floats:
+
+def _log_likelihoods(kernels: _Kernels, x: Floats, y: Floats, blocks: Indices) -> Floats:
     """With the residuals as a last row, one factorization also solves for them."""
     rows = len(y)
     residuals = _warped(y, kernels.power) - kernels.mean(x)
     bordered = np.empty((len(residuals), rows + 1, rows + 1))
-    bordered[:, :rows, :rows] = kernels.between(x, x) + kernels.noise[:, :, None] * np.eye(rows)
+    bordered[:, :rows, :rows] = kernels.of_measurements(x, blocks)
     bordered[:, rows, :rows] = bordered[:, :rows, rows] = residuals
     bordered[:, rows, rows] = 1e12
     factor = np.linalg.cholesky(bordered)
@@ -138,13 +149,16 @@ def _log_likelihoods(kernels: _Kernels, x: Floats, y: Floats) -> Floats:
     return likelihoods
 
 
-def _draw_kernels(x: Floats, y: Floats, coding: Coding, aim: float, generator: np.random.Generator) -> _Kernels:
+def _draw_kernels(
+    x: Floats, y: Floats, blocks: Indices, coding: Coding, aim: float, generator: np.random.Generator
+) -> _Kernels:
     """Chains start from likely draws of the prior, and take Crank-Nicolson steps, which leave the prior as it is."""
 
     def judge(normals: Floats) -> Floats:
-        return _log_likelihoods(_Kernels.of(normals, coding, aim), x, y)
+        return _log_likelihoods(_Kernels.of(normals, coding, aim), x, y, blocks)
 
-    drawn = generator.normal(size=(PRIOR_DRAWS, _SHARED + coding.sources.max() + 1))
+    has_blocks = len(np.unique(blocks)) > 1
+    drawn = generator.normal(size=(PRIOR_DRAWS, _SHARED + coding.sources.max() + 1 + has_blocks))
     scores = np.concatenate([judge(part) for part in np.split(drawn, PRIOR_DRAWS // CHAINS)])
     chosen = np.argsort(-(scores + generator.gumbel(size=PRIOR_DRAWS)))[:CHAINS]
     normals, scores = drawn[chosen], scores[chosen]
@@ -166,6 +180,8 @@ class Posterior:
         The coordinates of the measured runs, and their results.
     coding
         What the coordinates are.
+    blocks
+        Each run's block; by default, there is one.
     aim
         1 if the output is to be raised, -1 if lowered, and otherwise 0.
     draws
@@ -175,16 +191,26 @@ class Posterior:
     """
 
     def __init__(
-        self, x: Floats, y: Floats, coding: Coding, *, aim: float, draws: int, generator: np.random.Generator
+        self,
+        x: Floats,
+        y: Floats,
+        coding: Coding,
+        *,
+        blocks: Indices | None = None,
+        aim: float,
+        draws: int,
+        generator: np.random.Generator,
     ) -> None:
+        if blocks is None:
+            blocks = np.zeros(len(y), int)
         self._center = float(y.mean())
         self._spread = float(y.std()) or 1.0
         scaled = (y - self._center) / self._spread
-        self._kernels = kernels = _draw_kernels(x, scaled, coding, aim, generator)
+        self._kernels = kernels = _draw_kernels(x, scaled, blocks, coding, aim, generator)
         self._generator = generator
         self._draws = draws
         # The runs, and later each setting that is fixed, are made independent by the rows of one Cholesky factor.
-        factor = np.linalg.cholesky(kernels.between(x, x) + kernels.noise[:, :, None] * np.eye(len(x)))
+        factor = np.linalg.cholesky(kernels.of_measurements(x, blocks))
         self._known = x
         self._whitening: Floats = np.linalg.inv(factor)
         residuals = _warped(scaled, kernels.power) - kernels.mean(x)
@@ -195,6 +221,11 @@ class Posterior:
     def noise(self) -> float:
         """The standard deviation of a measurement near the mean."""
         return float(np.sqrt(np.median(self._kernels.noise)) * self._spread)
+
+    @property
+    def scatter(self) -> float:
+        """The same, in a new block."""
+        return float(np.sqrt(np.median(self._kernels.noise) + np.median(self._kernels.between_blocks)) * self._spread)
 
     def _stratified_normals(self) -> Floats:
         strata = self._generator.permuted(np.tile(np.arange(self._draws), (CHAINS, 1)), axis=1)

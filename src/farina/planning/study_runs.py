@@ -9,14 +9,16 @@ from farina.analysis.goals import Goals
 from farina.errors import FarinaError
 from farina.experiment.structure import Experiment, experiment_of
 from farina.parallel import one_blas_thread
-from farina.planning.batches import Batch, Runs, propose_batch
+from farina.planning.batches import Batch, propose_batch
 from farina.planning.next_runs import FAILED, goals_of, runs_in
 from farina.planning.space import MAX_FACTORS, Space
+from farina.records import Floats, Indices
 from farina.study import Study
+from farina.tables.grouping import identical_rows
 from farina.tables.matching import given_values
 from farina.tables.names import find_name
 from farina.tables.reading import Sheet
-from farina.tables.samples import Column
+from farina.tables.samples import Column, Table
 from farina.tables.study_columns import StudyColumns
 from farina.tables.validation import validate, without_rows
 
@@ -58,20 +60,30 @@ def _with_all_levels(column: Column, study: Study, sheet: Sheet, known: StudyCol
     return column.model_copy(update={"levels": list(dict.fromkeys([*levels, *filter(None, planned)]))})
 
 
-def _sound_runs(sheet: Sheet, space: Space, experiment: Experiment, goals: Goals, sources: list[Column]) -> Runs:
-    """`sources` are the sheet's columns behind the goals. A row that is set aside is neither measured nor pending."""
-    problem = experiment.sound_problem
-    measured = problem.table.matrix(goals.outputs)
-    is_sound = ~np.isnan(measured).all(axis=1)
-    odd_rows = {experiment.file_row(cell) for cell in experiment.screening.set_aside}
-    lost = odd_rows - set(problem.table.file_rows[is_sound].tolist())
-    incomplete = sheet.file_rows[np.isnan(given_values(sheet, space.columns)).any(axis=1)]
-    sheet, _ = without_rows(sheet, [*lost, *incomplete.tolist()])
-    results = np.full((len(sheet.file_rows), len(goals.outputs)), np.nan)
-    results[np.isin(sheet.file_rows, problem.table.file_rows)] = measured[
-        np.isin(problem.table.file_rows, sheet.file_rows)
-    ]
-    return replace(runs_in(sheet, space, sources), results=results)
+def _informative_rows(sheet: Sheet, space: Space, experiment: Experiment, goals: Goals) -> Sheet:
+    """Without rows that lack a setting, or that are set aside. Those are neither measured nor pending."""
+    table = experiment.sound_problem.table
+    has_result = ~np.isnan(table.matrix(goals.outputs)).all(axis=1)
+    odd = {experiment.file_row(cell) for cell in experiment.screening.set_aside}
+    set_aside = odd - set(table.file_rows[has_result].tolist())
+    lacks_setting = np.isnan(given_values(sheet, space.columns)).any(axis=1)
+    return without_rows(sheet, [*set_aside, *sheet.file_rows[lacks_setting].tolist()])[0]
+
+
+def _in_rows_of(sheet: Sheet, table: Table, columns: list[Column]) -> Floats:
+    """The validated table's values, with a gap in each row of `sheet` that it does not have."""
+    values = np.full((len(sheet.file_rows), len(columns)), np.nan)
+    _, in_sheet, in_table = np.intersect1d(sheet.file_rows, table.file_rows, return_indices=True)
+    values[in_sheet] = table.matrix(columns)[in_table]
+    return values
+
+
+def _blocks(sheet: Sheet, table: Table, study: Study) -> Indices | None:
+    """Lots shift their runs as blocks do, unless they are an input."""
+    name = study.surface_block or study.group
+    if name is None or table.column(name) in map(table.column, study.inputs):
+        return None
+    return identical_rows(_in_rows_of(sheet, table, [table.column(name)]))
 
 
 def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> StudyBatch:
@@ -94,7 +106,10 @@ def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> St
     space = Space(columns, factors, experiment.mixture)
     behind_goals = known.with_sources([output.name for output in goals.outputs])
     sources = [experiment.problem.table.column(name) for name in behind_goals if name in sheet.columns]
-    runs = _sound_runs(sheet, space, experiment, goals, sources)
+    sheet = _informative_rows(sheet, space, experiment, goals)
+    table = experiment.sound_problem.table
+    results = _in_rows_of(sheet, table, goals.outputs)
+    runs = replace(runs_in(sheet, space, sources), results=results, blocks=_blocks(sheet, table, study))
     goals = goals_of(study.goals, goals.outputs, runs)
     with one_blas_thread():
         batch = propose_batch(space, runs, goals, size=size, seed=seed)

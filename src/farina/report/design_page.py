@@ -12,6 +12,7 @@ from farina.report.figures.design import MOST_SHOWN_FACTORS, precision_figure, r
 from farina.report.figures.pictures import take_pictures
 from farina.report.numbers import joined, number, setting
 from farina.report.pages import render
+from farina.report.report_page import terms_of
 
 ENOUGH_POWER = 0.8
 _MOST_ALIAS_SETS = 40
@@ -157,5 +158,10 @@ def design_page(plan: Plan, *, name: str, effect: float = 2.0, noise: float = 1.
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
     pictures = dict(zip(figures, take_pictures([figure.draw for figure in figures], threads=1), strict=True))
     return render(
-        "design.html.j2", title=document.title, document=document, labels=document.labels(), pictures=pictures
+        "report.html.j2",
+        title=document.title,
+        document=document,
+        labels=document.labels(),
+        pictures=pictures,
+        terms=terms_of(document),
     )

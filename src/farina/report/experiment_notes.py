@@ -9,6 +9,7 @@ from farina.experiment.odd_cells import OddCell, Oddness
 from farina.experiment.structure import Experiment
 from farina.experiment.units import UnitKind
 from farina.report.numbers import joined, number, setting
+from farina.tables.problem import MIN_ROWS
 from farina.tables.samples import Column
 
 MOST_NAMED_CELLS = 5
@@ -172,6 +173,13 @@ def few_units_notes(experiment: Experiment) -> list[str]:
         return []
     what = "curves" if units.kind is UnitKind.SERIES else f"groups of '{units.column}'"
     return [f"Only {units.count} {what} judge the model. So few show little of how a new one will behave."]
+
+
+def first_look_notes(experiment: Experiment) -> list[str]:
+    rows = len(experiment.problem.table.rows)
+    if rows >= MIN_ROWS:
+        return []
+    return [f"Only {rows} runs have results so far. This is a first look: finish the runs before you conclude."]
 
 
 def experiment_notes(experiment: Experiment) -> list[str]:

@@ -11,7 +11,14 @@ from farina.experiment.splitting import Splits
 from farina.metrics import ClassMetrics
 from farina.report.advice import optimum_of, recommendation
 from farina.report.estimates import r2_range, r2_text, rmse_range, rmse_text
-from farina.report.experiment_notes import bound_notes, few_units_notes, mixture_notes, question, set_aside_notes
+from farina.report.experiment_notes import (
+    bound_notes,
+    few_units_notes,
+    first_look_notes,
+    mixture_notes,
+    question,
+    set_aside_notes,
+)
 from farina.report.numbers import joined, p_statement, percent, with_unit
 from farina.report.results import PartResults
 from farina.report.surface_notes import surface_cautions
@@ -183,6 +190,7 @@ def assumptions(results: PartResults) -> list[str]:
     """What was set aside, assumed or bounded, as far as it bears on the results."""
     experiment = results.experiment
     return [
+        *first_look_notes(experiment),
         *set_aside_notes(experiment),
         *few_units_notes(experiment),
         *mixture_notes(experiment),

@@ -8,7 +8,7 @@ from farina.report.document import Block, Document, Figure, Folded, Points, Text
 from farina.report.downloads import downloads_of
 from farina.report.figures.pictures import Picture
 from farina.report.pages import render
-from farina.report.terms import terms_in
+from farina.report.terms import Term, terms_in
 
 TALLEST_OPENING = 4.0  # inches
 # The figures that can open a report, the most telling first.
@@ -58,6 +58,11 @@ def _texts(blocks: list[Block]) -> Iterator[str]:
                 yield from _texts(block.blocks)
 
 
+def terms_of(document: Document) -> list[Term]:
+    """The jargon that it uses, which its page explains."""
+    return terms_in(text for section in document.sections for text in _texts(section.blocks))
+
+
 def _links(document: Document, files: Collection[str]) -> dict[Block, dict[str, str]]:
     """For each table and figure, the texts of its links by their paths."""
     links: dict[Block, dict[str, str]] = {}
@@ -87,6 +92,6 @@ def report_page(document: Document, pictures: Mapping[Block, Picture], place: Pl
         opening=None if opening in summary else opening,
         answer=next((block for block in summary if isinstance(block, Points)), None),
         links=_links(document, files),
-        terms=terms_in(text for section in document.sections for text in _texts(section.blocks)),
+        terms=terms_of(document),
         downloads=downloads_of(files),
     )

@@ -73,14 +73,17 @@ class Problem(Result):
         return Interpolator(series, self.encoding.given.index(time), settings.step)
 
 
-def check_enough_rows(samples: Samples, batches: Floats | None = None) -> None:
-    """One setting in two `batches` counts as two."""
+def check_enough_rows(samples: Samples, batches: Floats | None = None, pending: int = 0) -> None:
+    """One setting in two `batches` counts as two. Runs that are `pending` allow a first look at fewer rows."""
     runs = samples.groups if batches is None else identical_rows(np.column_stack([samples.groups, batches]))
     for k, output in enumerate(samples.outputs):
         rows = samples.with_output(k, samples.all_rows)
         settings = np.count_nonzero(np.bincount(runs[rows]))
-        if len(rows) < MIN_ROWS or settings < MIN_SETTINGS:
-            raise FarinaError(
-                f"too few rows. '{output.name}' is measured in {len(rows)} samples, at {settings} distinct"
-                f" settings; a model that can be checked needs at least {MIN_ROWS} rows at {MIN_SETTINGS}."
-            )
+        is_under_way = pending > 0 and len(samples.given) + pending >= MIN_ROWS and not output.levels
+        if settings >= MIN_SETTINGS and (len(rows) >= MIN_ROWS or is_under_way):
+            continue
+        needed = f"{MIN_SETTINGS} settings" if is_under_way else f"{MIN_ROWS} rows at {MIN_SETTINGS}"
+        raise FarinaError(
+            f"too few rows. '{output.name}' is measured in {len(rows)} samples, at {settings} distinct"
+            f" settings; a model that can be checked needs at least {needed}."
+        )

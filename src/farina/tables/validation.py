@@ -118,7 +118,8 @@ class _Validator:
         )
         _check_columns(table, problem.encoding.inputs + problem.outputs)
         if fits_model:
-            check_enough_rows(problem.samples, table[problem.group] if problem.group else None)
+            batches = table[problem.group] if problem.group else None
+            check_enough_rows(problem.samples, batches, pending=counts.without_output)
         _check_outputs_vary(problem)
         return problem
 
