@@ -343,6 +343,52 @@ class Comparison(Settings):
     )
 
 
+class Moisture(Settings):
+    """How a drying curve's readings become a moisture ratio."""
+
+    measured_as: Literal["mass", "wet_basis", "dry_basis", "ratio"] | None = about(
+        None, "Default: found from the column's name and values."
+    )
+    equilibrium: float | str | None = about(
+        None, "The reading at which drying ends, or its column. Default: 0 for a moisture, and the least mass."
+    )
+    initial: float | None = about(
+        None, "For masses: the fresh sample's moisture, in % of its mass. It gives the dry mass.", gt=0, lt=100
+    )
+
+
+class Body(Settings):
+    """The shape of what is dried, for its effective diffusivity."""
+
+    shape: Literal["slab", "cylinder", "sphere"] = Field(description="A slab dries from both faces.")
+    size: Positive | str = Field(description="A slab's thickness, or a diameter, in mm; or the column that holds it.")
+
+
+class Curves(Settings):
+    """Equations over time, how their rate depends on the conditions, and the time to a limit."""
+
+    time: str = Field(description="The column of times.")
+    columns: Names = about([], "What was followed. Default: the outputs.")
+    conditions: Names | None = about(None, "Columns that are constant along a curve. Default: the inputs that are.")
+    temperature: str | None = about(None, "The condition that follows Arrhenius' law. Default: found by its name.")
+    equations: Names = about(
+        [], "Equations, or the families `drying`, `change` and `growth`. Default: those that suit."
+    )
+    formulas: dict[str, str] = about({}, "Your own, by name, such as `mine: a * (1 - exp(-k * t))`.")
+    limits: dict[str, float] = about({}, "By column: the value whose time is wanted.")
+    at: dict[str, Annotated[list[Annotated[str, BeforeValidator(str)]], ONE_OR_MANY, Field(min_length=1)]] = about(
+        {}, "By condition: further values at which that time is wanted."
+    )
+    moisture: Moisture | None = about(None, "For the drying equations.")
+    body: Body | None = about(None, "For the effective diffusivity.")
+
+    @property
+    def used_columns(self) -> list[str]:
+        names = [self.time, *self.columns, *(self.conditions or []), self.temperature, *self.limits, *self.at]
+        sources = [self.moisture and self.moisture.equilibrium, self.body and self.body.size]
+        return [name for name in (*names, *sources) if isinstance(name, str)]
+
+
 class Study(Reading):
     """Only `table`, `inputs` and `outputs` are required."""
 
@@ -351,7 +397,7 @@ class Study(Reading):
     outputs: Names = Field(
         description=f"Columns to predict or to compare: numbers or classes, at most {MAX_OUTPUTS}.", min_length=1
     )
-    fit_model: bool = about(True, "With `false` nothing is trained, and the report holds only the statistics.")
+    fit_model: bool = about(True, "With `false` nothing is trained, and the report holds only statistics and curves.")
     title: str | None = about(None, "Heads the report.")
     description: str | None = about(None, "A paragraph under the title, for the data's source.")
     simulated: bool = about(False, "The table is simulated, which every result then says.")
@@ -387,6 +433,7 @@ class Study(Reading):
     response_surface: Surface | None = about(None, "Blocks and term reduction.")
     trends: list[Trend] = about([], "Lines and polynomials.")
     comparisons: list[Comparison] = about([], "Group statistics.")
+    curves: Curves | None = about(None, "Kinetics and shelf life.")
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -477,6 +524,8 @@ class Study(Reading):
         for comparison in self.comparisons:
             names += [*comparison.by, *comparison.columns, comparison.block, *comparison.main_plot]
             names += comparison.other_factors or []
+        if self.curves:
+            names += self.curves.used_columns
         return list(dict.fromkeys(filter(None, names)))
 
     @property
