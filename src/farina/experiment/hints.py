@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from farina.tables.names import split_off_unit, unit_in
 from farina.tables.samples import Column
 
 _TIME_WORDS = re.compile(
@@ -13,6 +14,11 @@ _TIME_WORDS = re.compile(
 )
 _NOT_TIME_WORDS = re.compile(r"\b(\w*(percent|vol|advan|s)tage|t (c|k|f|ha))\b")
 _TIME_UNITS = re.compile(r"s|sec|min|h|hrs?|d|days?|wk|weeks?|months?|years?")
+_UNITS_IN_WORDS = ("second", "seconds", "minute", "minutes", "mins", "hour", "hours")
+_TEMPERATURE_WORDS = re.compile(r"\b(\w*temp|\w*temperatu\w*|teplota|suhu|celsius|kelvin|температура)\b|温度|溫度|온도")
+_DEGREES = re.compile(r"[°º] ?[CF]|℃|\bdeg ?[CF]\b", re.IGNORECASE)
+_MASS_WORDS = re.compile(r"\b(mass|weight|masse|\w*gewicht|poids|masa|massa|peso|масса)\b|质量|重量")
+_MOISTURE_WORDS = re.compile(r"\b(moisture|mc|mr|water content|\w*feuchte|humidite|humedad|umidade|vlaga)\b|水分|含水")
 _COUNT_WORDS = re.compile(
     r"\b(number|count|no of|pass(es)?|cycles?|stages?|layers?|washes|extractions|repetitions|strokes"
     r"|\w*anzahl|\w*zyklen|\w*durchgange|nombre|passages|numero|ciclos|pasadas)\b|次数"
@@ -35,6 +41,25 @@ def suggests_time(name: str, unit: str = "") -> bool:
     if name == "T":  # temperature
         return False
     return _TIME_WORDS.search(_NOT_TIME_WORDS.sub("", words(name))) is not None
+
+
+def time_unit_of(column: Column) -> str:
+    """As it stands in the heading: 'min' of 'time (min)' or 'time_min', and 'day' of 'Day'. Else 'time'."""
+    said = [word for word in words(column.name).split() if _TIME_UNITS.fullmatch(word) or word in _UNITS_IN_WORDS]
+    return column.unit or unit_in(column.name) or (said[-1] if said else "time")
+
+
+def suggests_temperature(column: Column) -> bool:
+    is_symbol = split_off_unit(column.name)[0] in ("T", "T_K", "T_C")
+    return is_symbol or bool(_DEGREES.search(column.label) or _TEMPERATURE_WORDS.search(words(column.name)))
+
+
+def suggests_mass(column: Column) -> bool:
+    return _MASS_WORDS.search(words(column.name)) is not None
+
+
+def suggests_moisture(column: Column) -> bool:
+    return _MOISTURE_WORDS.search(words(column.name)) is not None
 
 
 def suggests_count(column: Column) -> bool:

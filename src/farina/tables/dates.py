@@ -12,6 +12,7 @@ from farina.tables.measurements import unreadable
 from farina.tables.numerals import NO_RESULT, is_no_value, parse_numeral
 
 Order = Literal["day_first", "month_first"]
+DATE_UNIT = "days since 1970"
 _MONTHS = 12
 _TIME = r"([ T]\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?(Z|[-+]\d\d:?\d\d)?)?"
 _YEAR_FIRST = re.compile(r"[12]\d{3}[-/.]\d{1,2}[-/.]\d{1,2}" + _TIME)
@@ -34,7 +35,7 @@ def looks_like_date(text: str) -> bool:
 def read_dates(texts: list[str], order: Order | None) -> Values:
     """Each text as days since 1970. Without an `order` of day and month, the texts themselves must show it."""
     order = order or _evident_order(texts)
-    values = Values(np.full(len(texts), np.nan), unit="days since 1970")
+    values = Values(np.full(len(texts), np.nan), unit=DATE_UNIT)
     for position, text in enumerate(texts):
         if is_no_value(text):
             continue

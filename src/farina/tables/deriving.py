@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,13 @@ from simpleeval import InvalidExpression, SimpleEval
 from farina.errors import FarinaError
 from farina.tables.names import resolve
 
-_FUNCTIONS = {"sqrt": np.sqrt, "exp": np.exp, "ln": np.log, "log": np.log, "log10": np.log10, "abs": np.abs}
+
+def _absolute(x: Any) -> Any:
+    """Curves are differentiated by a step along the imaginary axis, which a modulus would lose."""
+    return x * np.sign(x.real) if np.iscomplexobj(x) else np.abs(x)
+
+
+_FUNCTIONS = {"sqrt": np.sqrt, "exp": np.exp, "ln": np.log, "log": np.log, "log10": np.log10, "abs": _absolute}
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -41,8 +48,13 @@ class _Parsed:
 
 def columns_in(formula: str, columns: Sequence[str]) -> list[str]:
     """Those of `columns` that the formula uses, each once. A formula that cannot be used is an error."""
-    used = _parse(formula, columns).columns.values()
+    used = _parse(formula, tuple(columns)).columns.values()
     return list(dict.fromkeys(used))
+
+
+def names_in(formula: str) -> list[str]:
+    """Its variables as they are written, each once, from left to right."""
+    return list(dict.fromkeys(_syntax(formula).columns.values()))
 
 
 def evaluate(formula: str, columns: Mapping[str, Any]) -> Any:
@@ -55,7 +67,7 @@ def evaluate(formula: str, columns: Mapping[str, Any]) -> Any:
     columns
         An array for each name: of numbers, or of the symbols with which exports trace a model.
     """
-    parsed = _parse(formula, list(columns))
+    parsed = _parse(formula, tuple(columns))
     variables = {variable: columns[column] for variable, column in parsed.columns.items()}
     variables["pi"] = np.float64(np.pi)
     try:
@@ -69,7 +81,8 @@ def _quoted(formula: str) -> str:
     return f"'{formula[:_QUOTED_LENGTH]}'"
 
 
-def _parse(formula: str, columns: Sequence[str]) -> _Parsed:
+def _syntax(formula: str) -> _Parsed:
+    """With its columns as they are written."""
     source, aliases = _as_python(formula)
     try:
         tree = ast.parse(source.strip()[: _MAX_CHARACTERS + 1], mode="eval")
@@ -80,13 +93,19 @@ def _parse(formula: str, columns: Sequence[str]) -> _Parsed:
     if too_long or not all(map(_is_arithmetic, nodes)):
         raise FarinaError(f"The formula {_quoted(formula)} is too long or is not plain arithmetic. {_HELP}")
     _make_constants_floats(nodes)
+    return _Parsed(tree.body, {variable: aliases.get(variable, variable) for variable in _variables(nodes)})
+
+
+@lru_cache(maxsize=256)
+def _parse(formula: str, columns: tuple[str, ...]) -> _Parsed:
+    written = _syntax(formula)
     try:
-        used = {variable: resolve(aliases.get(variable, variable), columns) for variable in _variables(nodes)}
+        used = {variable: resolve(name, columns) for variable, name in written.columns.items()}
     except FarinaError as error:
         raise FarinaError(f"In the formula {_quoted(formula)}, {error}") from None
     if not used:
         raise FarinaError(f"The formula {_quoted(formula)} uses no column.")
-    return _Parsed(tree.body, used)
+    return _Parsed(written.tree, used)
 
 
 def _as_python(formula: str) -> tuple[str, dict[str, str]]:
@@ -115,5 +134,5 @@ def _make_constants_floats(nodes: list[ast.AST]) -> None:
 def _variables(nodes: list[ast.AST]) -> list[str]:
     """The names that are neither a called function nor pi."""
     functions = {node.func for node in nodes if isinstance(node, ast.Call)}
-    names = [node.id for node in nodes if isinstance(node, ast.Name) and node not in functions]
-    return [name for name in names if name != "pi"]
+    names = [node for node in nodes if isinstance(node, ast.Name) and node not in functions]
+    return [name.id for name in sorted(names, key=lambda name: name.col_offset) if name.id != "pi"]
