@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from farina.experiment import role_names
 from farina.experiment.role_columns import FEWEST_ROWS, MOST_COMPARED, Candidate
 from farina.experiment.role_evidence import explain_an_output, has_effect_within, share_within
 from farina.experiment.role_findings import Reason
 from farina.experiment.set_factors import has_chosen_levels
 from farina.records import Floats
+from farina.tables import role_names
 from farina.tables.limits import MAX_LEVELS
 
 MANY_SAMPLES = 10  # fewer are more likely kinds of sample, and so an input

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from farina.experiment import role_names
 from farina.experiment.role_columns import Candidate, sample_rows
 from farina.experiment.set_factors import looks_set
 from farina.experiment.terms import effect_codes
 from farina.records import Floats
+from farina.tables import role_names
 from farina.tables.grouping import identical_rows
 from farina.tables.reading import Sheet
 from farina.tables.samples import Table

@@ -1,8 +1,8 @@
 """Numbers that stand for labels, as in variety 1, 2 and 3."""
 
-from farina.experiment import role_names
 from farina.experiment.role_columns import MOST_COMPARED, Candidate
 from farina.experiment.role_evidence import profiles
+from farina.tables import role_names
 from farina.tables.limits import MAX_LEVELS
 
 _FEWEST_CODES = 4  # a parabola passes through any three means

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from farina.experiment import role_names
 from farina.experiment.bookkeeping import MANY_SAMPLES
 from farina.experiment.role_columns import MOST_COMPARED, Candidate, are_one_to_one, label_numbers
 from farina.experiment.role_evidence import profiles, share_within
 from farina.experiment.role_findings import Reason
 from farina.experiment.twins import is_coded
 from farina.records import Floats
+from farina.tables import role_names
 from farina.tables.group_labels import group_labels, group_numbers
 
 _FEWEST_GROUPS = 3  # two lots are blocks: holding one out leaves nothing to tell how lots vary

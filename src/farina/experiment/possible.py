@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from farina.experiment.hints import suggests_count, suggests_percentage
 from farina.records import Floats
+from farina.tables.hints import suggests_count, suggests_percentage
 from farina.tables.samples import Column
 
 NEAR_THE_TOP = 0.98

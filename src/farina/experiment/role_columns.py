@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from farina.experiment import role_names
-from farina.experiment.hints import suggests_time, words
 from farina.records import Floats, Indices
+from farina.tables import role_names
 from farina.tables.columns import Cells
+from farina.tables.hints import suggests_time, words
 
 FEWEST_ROWS = 8
 """Fewer rows can show any pattern by chance."""

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from farina.errors import FarinaError
-from farina.experiment import bookkeeping, lots, role_names
+from farina.experiment import bookkeeping, lots
 from farina.experiment.label_codes import is_label_code
 from farina.experiment.restating import restatements
 from farina.experiment.role_columns import MOST_COMPARED, Candidate, sample_rows
 from farina.experiment.role_findings import LeftOut, Reason, Roles
 from farina.experiment.twins import actual_twin
+from farina.tables import role_names
 from farina.tables.reading import Sheet
 
 __all__ = ["LeftOut", "Reason", "Roles", "choose_roles"]

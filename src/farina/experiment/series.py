@@ -10,9 +10,9 @@ from itertools import combinations
 import numpy as np
 from scipy.special import fdtrc
 
-from farina.experiment.hints import suggests_time
 from farina.records import Floats, Indices
 from farina.tables.grouping import identical_rows
+from farina.tables.hints import suggests_time
 from farina.tables.samples import Samples, one_hot
 
 LEAST_CURVES = 3

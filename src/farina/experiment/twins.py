@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from farina.experiment import role_names
 from farina.experiment.restating import is_copy
 from farina.experiment.role_columns import Candidate, are_one_to_one
+from farina.tables import role_names
 
 _CODED_LIMIT = 3.0  # the axial points of a rotatable design in six factors lie at 2.83
 _CODED_REACH = 0.7
