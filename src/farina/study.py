@@ -46,6 +46,18 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
+class Wide(Settings):
+    """A table with a column of times and a column for each curve. It is read as a long one, a row for each value."""
+
+    time: str = Field(description="The column of times.", min_length=1)
+    values: str = Field(description="A name for what was measured.", min_length=1)
+    headings: str | None = about(None, "A name for what the headings say. Default: `temperature` or `treatment`.")
+    further_headings: Names = about([], "Names for further conditions in headings such as `50 °C, 2 mm`.")
+    columns: Annotated[list[Annotated[str, BeforeValidator(str)]], ONE_OR_MANY] = about(
+        [], "The curves. Default: all columns of numbers, but for bookkeeping, means and SDs."
+    )
+
+
 class Reading(Settings):
     """How the table is read. Each is needed only where the file leaves it open."""
 
@@ -58,6 +70,7 @@ class Reading(Settings):
     below_limit: Literal["zero", "half", "limit", "missing"] | None = about(
         None, "What `<0.05` stands for: 0, half the limit, the limit, or a missing value."
     )
+    wide: Wide | None = about(None, "For a table with a column for each curve.")
 
 
 class Limits(Settings):
@@ -297,7 +310,7 @@ class Confirmation(Settings):
 class ConfirmationTable(Reading):
     """Confirmation runs in a table, headed like the study's own. Rows with one setting are replicates.
 
-    Its cells are read under the study's settings, except for those given here.
+    Its cells are read under the study's settings, except for `range`, `wide` and those given here.
     """
 
     file: str | None = about(None, "Its path, from the folder that holds `studies/`. Default: the study's `table`.")
@@ -544,10 +557,10 @@ class Study(Reading):
 
     @property
     def confirmation_reading(self) -> Reading:
-        """A range belongs to one table, and a sheet to one file."""
+        """A range and a wide layout belong to one table, and a sheet to one file."""
         if self.confirmation_table is None:
             return Reading()
-        shared = set(Reading.model_fields) - {"range"}
+        shared = set(Reading.model_fields) - {"range", "wide"}
         if self.confirmation_file != self.table:
             shared.remove("sheet")
         own = self.confirmation_table.model_dump(exclude={"file"}, exclude_defaults=True)

@@ -18,7 +18,6 @@ _LABELS_ALWAYS_ALLOWED = 3
 _MOST_DELETED = 0.1
 _FEWEST_CYCLES = 4
 _BARELY_VARIES = 0.05
-_SELENIUM = re.compile(r"(?<![A-Za-z])Se(?![A-Za-z])")
 _JMP_PATTERN = re.compile(r"[-−+0aA1-9]*")
 _POINT_TYPES = {-1, 0, 1, 2}
 
@@ -38,7 +37,7 @@ def plain_reason(column: Candidate) -> Reason | None:
         return Reason.IDENTIFIER
     if column.is_label and _has_rare_labels(column):
         return Reason.RARE_LABELS
-    if column.is_named(role_names.SPREAD) and not _SELENIUM.search(column.name):
+    if column.is_named(role_names.SPREAD) and not role_names.SELENIUM.search(column.name):
         return Reason.SPREAD
     return None
 

@@ -43,6 +43,8 @@ class Cells:
     """Whether 1:20 is a time, unless the header says that it is a ratio."""
     wanted_unit: str = ""
     """Durations are converted to it, if it is a unit of time."""
+    heading: tuple[str, ...] = ()
+    """In a wide table, the header's cells above it. Unlike `name`, several columns may share them."""
 
     @cached_property
     def kind(self) -> Kind:

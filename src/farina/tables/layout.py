@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from farina.errors import FarinaError, listing
@@ -34,6 +34,8 @@ class Header:
     first_data_row: int
     """Counted from 0."""
     notes: list[str]
+    headings: list[tuple[str, ...]] = field(default_factory=list)
+    """In a wide table, the cells above each column."""
 
 
 def find_header(head: list[Row]) -> Header:

@@ -9,6 +9,7 @@ from farina.records import Floats, Record
 from farina.study import Interpolation
 from farina.tables.grouping import identical_rows
 from farina.tables.samples import Column, Encoding, Interpolator, Samples, Table
+from farina.tables.stacking import Stacking
 from farina.tables.writing import Result
 
 MIN_ROWS = 8
@@ -42,6 +43,12 @@ class Problem(Result):
     counts: RowCounts
     reading_notes: list[str] = []
     """What the reader assumed about the file."""
+    stacking: Stacking | None = None
+    """Of all data rows, if the file is wide."""
+
+    def wide_column(self, position: int, column: str) -> str | None:
+        """In a wide file, the column in which a cell of `table` stands."""
+        return self.stacking.file_column(int(self.table.rows[position]) - 1, column) if self.stacking else None
 
     @cached_property
     def samples(self) -> Samples:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -13,18 +13,21 @@ import pandas as pd
 from pydantic import ValidationError
 
 from farina.errors import FarinaError, all_problems, listing
-from farina.records import Indices
+from farina.records import Indices, Mask
 from farina.study import Reading
 from farina.tables import limits
 from farina.tables.columns import Cells
 from farina.tables.durations import SECONDS_PER_DAY
-from farina.tables.grid import Grid, PlainColumns
+from farina.tables.grid import CellRange, Grid, PlainColumns
 from farina.tables.layout import Header, find_header
 from farina.tables.names import find_typed_name, resolve, tidy
 from farina.tables.numerals import Mark, parse_numeral
 from farina.tables.remarks import drop_non_data
 from farina.tables.sources import open_grid
+from farina.tables.stacking import Stacking
 from farina.tables.text_files import find_plain_columns
+from farina.tables.wide import stacked
+from farina.tables.wide_header import find_wide_header
 
 _NO_ROWS = "it has a header but no rows."
 _WRITTEN_IN = "written_in"  # among a DataFrame's attrs
@@ -39,9 +42,16 @@ class Sheet:
     """What messages call the table."""
     columns: dict[str, Cells]
     file_rows: Indices
-    """Where each row stands in the file, counted as a spreadsheet does."""
+    """Where each row stands in the file, counted as a spreadsheet does. A wide table's recur for each curve."""
     notes: list[str]
     """What was assumed in reading it."""
+    stacking: Stacking | None = None
+    """If the file is wide."""
+
+    def take(self, kept: Mask) -> "Sheet":
+        columns = {name: replace(cells, raw=cells.raw[kept]) for name, cells in self.columns.items()}
+        stacking = self.stacking.take(kept) if self.stacking else None
+        return replace(self, columns=columns, file_rows=self.file_rows[kept], stacking=stacking)
 
     def find(self, name: str) -> Cells:
         """The column that `name` means, whatever its case, spaces or unit."""
@@ -75,13 +85,19 @@ class Sheet:
 
     def describe(self, position: int, column: str, fault: str) -> str:
         """A fault with its place in the file. `position` counts the data rows from 0."""
-        return f"row {self.file_rows[position]}, column '{column}': {fault}"
+        place = f"column '{column}'"
+        if self.stacking and column in (self.stacking.time, self.stacking.values):
+            place = f"column '{self.stacking.file_column(position, column)}'"
+        elif self.stacking:
+            place = f"'{column}' of column '{self.stacking.file_column(position, column)}'"
+        return f"row {self.file_rows[position]}, {place}: {fault}"
 
     def problems(self, columns: Iterable[Cells]) -> list[str]:
         """Each cell of `columns` that cannot be understood, described in the order of the rows."""
         faults = [(fault, cells.name) for cells in columns for fault in cells.values.faults]
-        faults.sort(key=lambda pair: pair[0].position)
-        return [self.describe(fault.position, column, fault.message) for fault, column in faults]
+        faults.sort(key=lambda pair: self.file_rows[pair[0].position])
+        problems = [self.describe(fault.position, column, fault.message) for fault, column in faults]
+        return list(dict.fromkeys(problems))  # a wide table's time is in every curve
 
     def label_problems(self, cells: Cells) -> list[str]:
         """As `problems`, for a column that is used as categories."""
@@ -155,6 +171,9 @@ def read_table(
             Further texts that mean 'not measured', such as "n.d.".
         below_limit : {"zero", "half", "limit", "missing"}
             What a cell such as <0.05 stands for.
+        wide : dict
+            For a table with a column for each curve, such as {"time": "day", "values": "vitamin C"}. It is returned
+            as a long one.
 
     Returns
     -------
@@ -221,17 +240,29 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
 
 def read_sheet(path: Path, options: Reading) -> Sheet:
     """The table in the file at `path`, read under `options`. An error's message begins with the path."""
-    if not path.is_file():
-        raise FarinaError(f"{path}: there is no such file. Check the name and the folder.")
+    if options.wide is None:
+        return read_as_saved(path, options)
+    sheet = read_as_saved(path, options, time=options.wide.time)
     try:
-        return _read(path, options)
+        return stacked(sheet, options.wide)
     except FarinaError as error:
         raise FarinaError(f"{path}: {error}") from None
 
 
-def _read(path: Path, options: Reading) -> Sheet:
+def read_as_saved(path: Path, options: Reading, *, time: str | None = None) -> Sheet:
+    """With the file's own columns. Given its `time`, the header is read as a wide table's, and may repeat itself."""
+    if not path.is_file():
+        raise FarinaError(f"{path}: there is no such file. Check the name and the folder.")
+    try:
+        return _read(path, options, time)
+    except FarinaError as error:
+        raise FarinaError(f"{path}: {error}") from None
+
+
+def _read(path: Path, options: Reading, time: str | None) -> Sheet:
     grid = open_grid(path, options)
-    header = find_header(grid.head)
+    left = CellRange.parse(options.range).left if options.range else 0
+    header = (find_wide_header(grid.head, time, left) if time else None) or find_header(grid.head)
     _check_row_lengths(grid, header)
     first_cells = chain.from_iterable(grid.head[header.first_data_row :])
     if all(cell == "" for cell in first_cells):
@@ -279,7 +310,7 @@ def _columns(header: Header, body: pd.DataFrame, options: Reading) -> dict[str, 
     columns = {}
     for k, (name, unit) in enumerate(zip(header.names, header.units, strict=True)):
         if name:
-            columns[name] = Cells(name, unit, body[k], options)
+            columns[name] = Cells(name, unit, body[k], options, heading=header.headings[k] if header.headings else ())
             continue
         unnamed = Cells(f"column {k + 1}", unit, body[k], options, named=False)
         if unnamed.name not in header.names and any(unnamed.labels().texts):

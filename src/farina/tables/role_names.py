@@ -37,6 +37,7 @@ SPREAD = re.compile(
     r"(.* )?(sd|s d|stdev|std|std dev|se|sem|stderr|standard (deviation|error)"
     r"|stabw|standardabweichung|ecart type|desviacion (estandar|tipica)|desvio padrao)( .*)?"
 )
+SELENIUM = re.compile(r"(?<![A-Za-z])Se(?![A-Za-z])")  # within the name as written, and no standard error
 SAMPLE = _numbered(
     r"(.* )?id|sample|specimen|plot|probe|parzelle|echantillon|parcelle|muestra|amostra|parcela|campione|monster"
     r"|probka|numune|sampel|образец|样品|样本|試料|시료"

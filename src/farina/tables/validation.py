@@ -1,7 +1,7 @@
 """From a sheet and a study to validated problems. Every bad cell is reported at once."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -17,6 +17,7 @@ from farina.tables.problem import Problem, RowCounts, check_enough_rows
 from farina.tables.reading import Sheet
 from farina.tables.samples import Column, Encoding, Table
 from farina.tables.schema import breaches, table_schema
+from farina.tables.stacking import Stacking
 from farina.tables.study_columns import StudyColumns
 
 MAX_PARTS = 60
@@ -89,6 +90,7 @@ class _Validator:
     study: Study
     known: StudyColumns
     reading_notes: list[str]
+    stacking: Stacking | None
 
     def problem(self, table: Table, wanted_inputs: list[str], name: str = "") -> Problem:
         inputs = self.known.find_all(wanted_inputs)
@@ -115,6 +117,7 @@ class _Validator:
             integers=[name for name in self.known.with_sources(inputs) if self.known.rules(name).type == "integer"],
             counts=counts.model_copy(update={"excluded": excluded}),
             reading_notes=self.reading_notes,
+            stacking=self.stacking,
         )
         _check_columns(table, problem.encoding.inputs + problem.outputs)
         if fits_model:
@@ -177,14 +180,11 @@ def without_rows(sheet: Sheet, excluded: list[int]) -> tuple[Sheet, Indices]:
     """The sheet without the excluded rows, whatever they hold; and the others' numbers among all data rows."""
     if unknown := sorted(set(excluded) - set(sheet.file_rows.tolist())):
         raise FarinaError(
-            f"exclude_rows: row(s) {listing(unknown)} hold no data. The data are in rows {sheet.file_rows[0]} to"
-            f" {sheet.file_rows[-1]}, counted as a spreadsheet does."
+            f"exclude_rows: row(s) {listing(unknown)} hold no data. The data are in rows {sheet.file_rows.min()}"
+            f" to {sheet.file_rows.max()}, counted as a spreadsheet does."
         )
     kept = ~np.isin(sheet.file_rows, excluded)
-    if excluded:
-        columns = {name: replace(cells, raw=cells.raw[kept]) for name, cells in sheet.columns.items()}
-        sheet = replace(sheet, columns=columns, file_rows=sheet.file_rows[kept])
-    return sheet, np.flatnonzero(kept) + 1
+    return sheet.take(kept) if excluded else sheet, np.flatnonzero(kept) + 1
 
 
 def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
@@ -201,6 +201,7 @@ def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
     -------
     The whole study under '', followed by the parts of a repeated study under their folders' names.
     """
+    stacking = sheet.stacking
     try:
         sheet, rows = without_rows(sheet, study.exclude_rows)
         known = StudyColumns(study, sheet)
@@ -209,11 +210,11 @@ def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
         faults = read.faults + breaches(table_schema(frame, known.rules), frame, sheet)
         if not faults:
             table = _in_numbers(frame, read.units, known).model_copy(update={"rows": rows})
-            validator = _Validator(study, known, sheet.notes + read.notes)
+            validator = _Validator(study, known, sheet.notes + read.notes, stacking)
             problems = {"": validator.problem(table, study.inputs)}
             if study.repeat:
                 problems |= validator.parts(table, study.repeat)
             return problems
     except FarinaError as error:
         raise FarinaError(f"{sheet.source}: {error}") from None
-    raise all_problems(sheet.source, faults)
+    raise all_problems(sheet.source, list(dict.fromkeys(faults)))
