@@ -77,10 +77,14 @@ def _how_odd(cell: OddCell) -> str:
     return cell.oddness.value
 
 
+def _place(experiment: Experiment, cell: OddCell) -> str:
+    row = f"row {experiment.file_row(cell)}"
+    column = experiment.problem.wide_column(cell.position, cell.column)
+    return f"{row} of column '{column}'" if column else row
+
+
 def _named(experiment: Experiment, cells: list[OddCell]) -> str:
-    names = [
-        f"row {experiment.file_row(cell)} ({cell.column} = {setting(cell.value)}, {_how_odd(cell)})" for cell in cells
-    ]
+    names = [f"{_place(experiment, cell)} ({cell.column} = {setting(cell.value)}, {_how_odd(cell)})" for cell in cells]
     return joined(names, MOST_NAMED_CELLS)
 
 

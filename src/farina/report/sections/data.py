@@ -19,12 +19,13 @@ MOST_UNFOLDED_COLUMNS = 30
 
 
 def _odd_cells(experiment: Experiment) -> TextTable:
+    wide_column = experiment.problem.wide_column
     return table(
         "Odd cells. Rows are numbered as in the spreadsheet. A cell that is set aside is left out of every analysis.",
         experiment.odd_cells,
         [
             TableColumn("Row", experiment.file_row, str),
-            TableColumn("Column", lambda cell: cell.column),
+            TableColumn("Column", lambda cell: wide_column(cell.position, cell.column) or cell.column),
             TableColumn("Value", lambda cell: cell.value, setting),
             TableColumn("Expected", lambda cell: cell.expected, setting),
             TableColumn("Looks like", lambda cell: cell.oddness.value),
