@@ -1,6 +1,5 @@
 """Confirmation runs from a sheet or a file: a row for each replicate, under the headings of the study's table."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -52,19 +51,16 @@ def _values(sheet: Sheet, columns: list[Column], problem: Problem) -> Floats:
     return given_values(as_in_training(sheet, Training(columns, others, ranges, is_format_1=False)), columns)
 
 
-def _of_this_part(sheet: Sheet, problem: Problem, by: str) -> Sheet:
+def _in_this_part(sheet: Sheet, problem: Problem, by: str) -> Mask:
     column = problem.table.column(by)
     if column.levels:
-        kept = np.isin(sheet.find(column.name).labels(column.levels).texts, column.levels)
-    else:
-        kept = np.isin(given_values(sheet, [column])[:, 0], problem.table[by])
-    columns = {name: replace(cells, raw=cells.raw[kept]) for name, cells in sheet.columns.items()}
-    return replace(sheet, columns=columns, file_rows=sheet.file_rows[kept])
+        return np.isin(sheet.find(column.name).labels(column.levels).texts, column.levels)
+    return np.isin(given_values(sheet, [column])[:, 0], problem.table[by])
 
 
 def _check_each_has_a_part(sheet: Sheet, whole: Problem, by: str) -> None:
     fault = "no part of the repeated study has this value."
-    strays = np.flatnonzero(~np.isin(sheet.file_rows, _of_this_part(sheet, whole, by).file_rows))
+    strays = np.flatnonzero(~_in_this_part(sheet, whole, by))
     if len(strays):
         raise all_problems(sheet.source, [sheet.describe(row, by, fault) for row in strays.tolist()])
 
@@ -98,7 +94,7 @@ def runs_in(sheet: Sheet, problem: Problem, *, by: str | None = None) -> list[Co
         The column by which the study is repeated. A part takes the rows of its own level.
     """
     if by:
-        sheet = _of_this_part(sheet, problem, by)
+        sheet = sheet.take(_in_this_part(sheet, problem, by))
     if not len(sheet.file_rows):
         return []
     inputs = problem.encoding.given

@@ -81,7 +81,7 @@ def sheet_of_new_rows(study: Study, sheet: Sheet, rows: NewRows) -> bytes:
 
 def _can_stand_in(table: Path, study: Study, sheet: Sheet, rows: NewRows) -> bool:
     """Whether a file with this one table would serve the study as its present file does."""
-    if study.range or study.sheet or study.confirmation_file == study.table:
+    if study.range or study.sheet or study.wide or study.confirmation_file == study.table:
         return False
     if table.suffix.lower() in WORKBOOKS - {".xlsx"}:
         return False

@@ -12,7 +12,7 @@ from farina.parallel import one_blas_thread
 from farina.planning.batches import Batch, propose_batch
 from farina.planning.next_runs import FAILED, goals_of, runs_in
 from farina.planning.space import MAX_FACTORS, Space
-from farina.records import Floats, Indices
+from farina.records import Floats, Indices, Mask
 from farina.study import Study
 from farina.tables.grouping import identical_rows
 from farina.tables.matching import given_values
@@ -60,30 +60,30 @@ def _with_all_levels(column: Column, study: Study, sheet: Sheet, known: StudyCol
     return column.model_copy(update={"levels": list(dict.fromkeys([*levels, *filter(None, planned)]))})
 
 
-def _informative_rows(sheet: Sheet, space: Space, experiment: Experiment, goals: Goals) -> Sheet:
-    """Without rows that lack a setting, or that are set aside. Those are neither measured nor pending."""
+def _informative_rows(sheet: Sheet, rows: Indices, space: Space, experiment: Experiment, goals: Goals) -> Mask:
+    """Not those that lack a setting, or that are set aside. They are neither measured nor pending."""
     table = experiment.sound_problem.table
-    has_result = ~np.isnan(table.matrix(goals.outputs)).all(axis=1)
-    odd = {experiment.file_row(cell) for cell in experiment.screening.set_aside}
-    set_aside = odd - set(table.file_rows[has_result].tolist())
+    has_result = np.count_nonzero(~np.isnan(table.matrix(goals.outputs)), axis=1) > 0
+    set_aside = [table.rows[cell.position] for cell in experiment.screening.set_aside if not has_result[cell.position]]
     lacks_setting = np.isnan(given_values(sheet, space.columns)).any(axis=1)
-    return without_rows(sheet, [*set_aside, *sheet.file_rows[lacks_setting].tolist()])[0]
+    informative: Mask = ~np.isin(rows, set_aside) & ~lacks_setting
+    return informative
 
 
-def _in_rows_of(sheet: Sheet, table: Table, columns: list[Column]) -> Floats:
-    """The validated table's values, with a gap in each row of `sheet` that it does not have."""
-    values = np.full((len(sheet.file_rows), len(columns)), np.nan)
-    _, in_sheet, in_table = np.intersect1d(sheet.file_rows, table.file_rows, return_indices=True)
+def _in_rows_of(rows: Indices, table: Table, columns: list[Column]) -> Floats:
+    """The validated table's values, with a gap in each of the data `rows` that it does not have."""
+    values = np.full((len(rows), len(columns)), np.nan)
+    _, in_sheet, in_table = np.intersect1d(rows, table.rows, return_indices=True)
     values[in_sheet] = table.matrix(columns)[in_table]
     return values
 
 
-def _blocks(sheet: Sheet, table: Table, study: Study) -> Indices | None:
+def _blocks(rows: Indices, table: Table, study: Study) -> Indices | None:
     """Lots shift their runs as blocks do, unless they are an input."""
     name = study.surface_block or study.group
     if name is None or table.column(name) in map(table.column, study.inputs):
         return None
-    return identical_rows(_in_rows_of(sheet, table, [table.column(name)]))
+    return identical_rows(_in_rows_of(rows, table, [table.column(name)]))
 
 
 def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> StudyBatch:
@@ -92,7 +92,7 @@ def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> St
     `sheet` is the study's table, read under `allowing_failures(study)`.
     """
     experiment = _experiment(study, sheet)
-    sheet, _ = without_rows(sheet, study.exclude_rows)
+    sheet, rows = without_rows(sheet, study.exclude_rows)
     known = StudyColumns(study, sheet)
     samples = experiment.sound_samples
     if len(samples.encoding.given) > MAX_FACTORS:
@@ -106,10 +106,11 @@ def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> St
     space = Space(columns, factors, experiment.mixture)
     behind_goals = known.with_sources([output.name for output in goals.outputs])
     sources = [experiment.problem.table.column(name) for name in behind_goals if name in sheet.columns]
-    sheet = _informative_rows(sheet, space, experiment, goals)
+    informative = _informative_rows(sheet, rows, space, experiment, goals)
+    sheet, rows = sheet.take(informative), rows[informative]
     table = experiment.sound_problem.table
-    results = _in_rows_of(sheet, table, goals.outputs)
-    runs = replace(runs_in(sheet, space, sources), results=results, blocks=_blocks(sheet, table, study))
+    results = _in_rows_of(rows, table, goals.outputs)
+    runs = replace(runs_in(sheet, space, sources), results=results, blocks=_blocks(rows, table, study))
     goals = goals_of(study.goals, goals.outputs, runs)
     with one_blas_thread():
         batch = propose_batch(space, runs, goals, size=size, seed=seed)
