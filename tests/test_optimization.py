@@ -96,7 +96,7 @@ def test_confirmation_runs(solve):
 
 
 def test_mistakes_are_named(solve):
-    with pytest.raises(FarinaError, match="no output 'yy'"):
+    with pytest.raises(FarinaError, match="no output or input 'yy'"):
         solve({"yy": "maximize"})
     with pytest.raises(FarinaError, match="level of 'kind' called 'corn'"):
         solve({"y": "maximize"}, factors={"kind": {"fixed": "corn"}})

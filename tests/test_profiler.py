@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -329,6 +330,37 @@ def test_other_weights_and_limits_pick_as_the_optimizer_would(profiler, drying):
     assert "Weight of time: it cannot be below 0" in profiler.part("pick").text_content()
     profiler.part("reset-goals").click()
     np.testing.assert_allclose(profiler.setting, optimum.setting.given[0], rtol=1e-5)
+
+
+def test_goals_on_an_input_and_on_a_formula_pick_as_the_optimizer_would(browser, drying, tmp_path):
+    study = DRYING.replace("kind]", "kind, cost]\nderived: {cost: heat * air}").replace(
+        "quality: maximize", "cost: {max: 170}"
+    )
+    (tmp_path / "studies").mkdir()
+    (tmp_path / "studies/cheap.yaml").write_text(study.replace("goals: {", "goals: {heat: minimize, "), "utf-8")
+    shutil.copytree(drying.report.parents[2] / "data", tmp_path / "data")
+    results = farina.run(tmp_path / "studies/cheap.yaml")
+    optimum = results.get(ProcessAnalysis).optimum
+    offered = [offer.setting.given for offer in optimum.offers if offer.by_rival is None and offer.measured is None]
+    front = results.model.predictions(np.vstack([*offered, optimum.front.given]))
+    values = optimum.goals.predicted(front)
+    picked = set()
+    with visit(browser, results.report) as profiler:
+        headings = profiler.part("front").locator("th").all_text_contents()
+        assert headings == ["Setting", "heat (°C)", "air (m/s)", "kind", "time (min)", "cost"]
+        for weight, most, cost in [(1, None, 170), (6, None, 170), (0.1, None, 170), (0.1, 47, 170), (0.1, None, 168)]:
+            wishes = [Goal(aim="minimize", weight=weight, max=most), Goal(aim="minimize"), Goal(max=cost)]
+            each = zip(optimum.goals.each, wishes, strict=True)
+            goals = Goals(each=[wanted.model_copy(update={"goal": wish}) for wanted, wish in each])
+            eligible = goals.shortfall(values) == 0
+            objectives = goals.objectives(values[eligible])
+            expected = front.given[eligible][goals.most_desirable(objectives, objectives.min(axis=0))]
+            profiler.page.get_by_label("Weight of heat").fill(str(weight))
+            profiler.page.get_by_label("Upper limit of heat").fill(str(most or ""))
+            profiler.page.get_by_label("Upper limit of cost").fill(str(cost))
+            np.testing.assert_allclose(profiler.setting, expected, rtol=1e-5)
+            picked.add(tuple(expected))
+    assert len(picked) >= 3
 
 
 def test_a_mixture_keeps_its_total(browser, tmp_path):

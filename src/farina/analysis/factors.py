@@ -9,7 +9,7 @@ from farina.errors import FarinaError
 from farina.experiment.mixtures import FoundMixture
 from farina.experiment.structure import Experiment
 from farina.records import Floats, Indices, Record, Vector
-from farina.study import Constraint, Factor, Optimization
+from farina.study import Constraint, Factor, Goal, Optimization
 from farina.tables.names import resolve
 from farina.tables.numerals import parse_numeral
 from farina.tables.samples import Column
@@ -36,6 +36,20 @@ class Range(Record):
     """0 for any value."""
     choices: Vector | None = None
     """Of a category, which has no bounds."""
+    target: float | None = None
+    """Values near it are moved onto it, so that a search meets it exactly."""
+
+    def under(self, goal: Goal) -> "Range":
+        """Within the goal's limits, on the same steps. If no value is, the search is left to find the nearest miss."""
+        low = self.low if goal.min is None else max(self.low, goal.min)
+        high = self.high if goal.max is None else min(self.high, goal.max)
+        if self.step:
+            low = round(self.low + np.ceil((low - self.low) / self.step - 1e-9) * self.step, 10)
+            high = round(self.low + np.floor((high - self.low) / self.step + 1e-9) * self.step, 10)
+        if low > high:
+            return self
+        is_reachable = goal.target is not None and low <= goal.target <= high
+        return Range(low=low, high=high, step=self.step, target=goal.target if is_reachable else None)
 
 
 class LinearLimit(Record):
@@ -147,6 +161,10 @@ class Factors(Record):
     def _choices(self) -> dict[int, Floats]:
         return {k: factor.choices for k, factor in enumerate(self.ranges) if factor.choices is not None}
 
+    @cached_property
+    def _targets(self) -> dict[int, float]:
+        return {k: factor.target for k, factor in enumerate(self.ranges) if factor.target is not None}
+
     @property
     def categories(self) -> Indices:
         return np.array(list(self._choices), int)
@@ -176,6 +194,8 @@ class Factors(Record):
     def decode(self, genes: Floats) -> Floats:
         shares = genes * (1 + 2 * OVERSHOOT) - OVERSHOOT
         values = np.clip(self.low + shares * (self.high - self.low), self.low, self.high)
+        for k, target in self._targets.items():
+            values[np.abs(values[:, k] - target) < OVERSHOOT * (self.high[k] - self.low[k]), k] = target
         # A random setting never meets an equality, so it is moved there.
         equalities = [limit for limit in self.limits if limit.floor == limit.ceiling]
         for _ in range(PROJECTIONS):

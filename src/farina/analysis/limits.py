@@ -3,6 +3,7 @@
 import numpy as np
 
 from farina.analysis.factors import Factors
+from farina.analysis.optimum import Optimum
 from farina.experiment.structure import Experiment
 from farina.models.model import Model
 from farina.records import Floats, Record
@@ -49,9 +50,10 @@ def _is_at_edge(setting: Floats, factors: Factors, model: Model) -> bool:
     return bool((model.excess(neighbors) > 0).any())
 
 
-def limits_reached(setting: Floats, model: Model, experiment: Experiment, settings: Optimization) -> LimitsReached:
-    """`setting` has a value for each input, and was found in `model` under a study's `optimize` settings."""
-    factors = Factors.of(experiment, settings)
+def limits_reached(optimum: Optimum, model: Model, experiment: Experiment, settings: Optimization) -> LimitsReached:
+    """`optimum` was found in `model` under a study's `optimize` settings."""
+    (setting,) = optimum.setting.given
+    factors = optimum.goals.narrowing(Factors.of(experiment, settings))
     at_limits = _at_limits(setting, factors, experiment)
     at_edge = not at_limits and settings.stay_near_data and _is_at_edge(setting, factors, model)
     return LimitsReached(factors=at_limits, edge_of_data=at_edge)

@@ -31,6 +31,8 @@ class Map(Record):
     outside: Vector | None = None
     """How far beyond the data each setting of the grid lies."""
     chosen: Vector | None = None
+    limits: list[float] = []
+    """Those that a goal puts on the output."""
 
     @property
     def is_ternary(self) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from farina.analysis.goals import ColumnGoal
 from farina.analysis.maps import Map, Plane, pairs_that_matter
 from farina.analysis.optimum import Optimum
 from farina.analysis.sensitivity import Sensitivity, varied_numbers
@@ -36,15 +37,18 @@ def model_maps(experiment: Experiment, model: Model, optimum: Optimum, sensitivi
     samples = experiment.sound_samples
     (chosen,) = optimum.setting.given
 
-    def through_chosen(place: int, plane: Plane) -> Map:
+    def through_chosen(wanted: ColumnGoal, plane: Plane) -> Map:
+        place = wanted.place
         settings = plane.settings
         values = model.decide(model.respond(settings))[:, place]
         found = plane.map_of(samples.outputs[place], values, samples.measured[:, place])
-        return found.model_copy(update={"outside": model.excess(settings), "chosen": chosen[plane.places]})
+        limits = [limit for limit in (wanted.goal.min, wanted.goal.max) if limit is not None]
+        marks = {"outside": model.excess(settings), "chosen": chosen[plane.places], "limits": limits}
+        return found.model_copy(update=marks)
 
     maps = []
-    for place in optimum.goals.places:
-        swings = _swings(sensitivity, place)
+    for wanted in optimum.goals.on_outputs:
+        swings = _swings(sensitivity, wanted.place)
         planes = [Plane(samples.encoding.given, samples.given, chosen, own) for own in _places(experiment, swings)]
-        maps.append([through_chosen(place, plane) for plane in planes if plane.has_area])
+        maps.append([through_chosen(wanted, plane) for plane in planes if plane.has_area])
     return maps

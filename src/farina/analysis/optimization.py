@@ -9,7 +9,7 @@ from farina.analysis.factors import Factors
 from farina.analysis.fronts import hypervolume, thin
 from farina.analysis.goals import Goals
 from farina.analysis.nsga2 import Population, SearchedFront, nsga2
-from farina.analysis.optimum import OPTIMUM_OF, MissedLimit, Obstacles, Offer, Optimum, Reason
+from farina.analysis.optimum import OPTIMUM_OF, MissedLimit, Obstacles, Offer, Optimum, Reason, close_limits
 from farina.analysis.rivals import Predictor, Respond
 from farina.models.model import Model
 from farina.parallel import Watcher, step_of, unwatched
@@ -19,6 +19,7 @@ from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
 
 HARD = 1e6  # a setting that cannot be run, or has no data near it, is worse than any missed limit
+TIE_BREAK = 1e-7  # the weight of the risk, among settings whose inputs are equally good
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,8 @@ class Optimizer:
     def optimize(self, rivals: Mapping[Predictor, Respond] | None = None, watcher: Watcher = unwatched) -> Optimum:
         """The optimum of each rival that predicts all goals is sought in the same way, and set beside the model's."""
         rivals = {name: respond for name, respond in (rivals or {}).items() if self._predicts_goals(respond)}
-        searches = 1 + len(rivals)
+        has_limits = any(wanted.has_limits for wanted in self.goals.on_outputs)
+        searches = 1 + has_limits + len(rivals)
         found = self.search(self.respond, step_of(watcher, 0, searches))
         if not len(found.archive):
             return self._nearest_miss(found.last.genes[:1])
@@ -58,7 +60,9 @@ class Optimizer:
         worst = objectives.max(axis=0)
         worst = np.where(worst > ideal, worst, ideal + 1)
         offers = self._from_front(found.archive)
-        for k, (rival, respond) in enumerate(rivals.items(), 1):
+        if close_limits(self.goals, offers[0].setting):
+            offers[1:1] = self._with_margin(ideal, step_of(watcher, 1, searches))
+        for k, (rival, respond) in enumerate(rivals.items(), searches - len(rivals)):
             offers += self._optimum_of(rival, respond, ideal, step_of(watcher, k, searches))
         return Optimum(
             goals=self.goals,
@@ -78,15 +82,28 @@ class Optimizer:
         distance = self.model.excess(settings) if self.settings.stay_near_data else 0
         return self.factors.violation(settings) + distance + self.model.unpredictable(settings)
 
-    def search(self, respond: Respond, watcher: Watcher = unwatched) -> SearchedFront:
-        """Settings are rounded before they are predicted, so the front holds no row that rounding would spoil."""
+    def _shortfall_of_intervals(self, settings: Floats) -> Floats:
+        ends = self.model.interval(self.model.respond(settings), self.model.standing(settings))
+        lower, upper = (self.goals.shortfall(self.goals.values(settings, self.model.decide(end))) for end in ends)
+        return lower + upper
+
+    def search(self, respond: Respond, watcher: Watcher = unwatched, *, with_margin: bool = False) -> SearchedFront:
+        """Settings are rounded before they are predicted, so the front holds no row that rounding would spoil.
+
+        `with_margin`, both ends of the model's intervals must meet the limits.
+        """
+        aims_at_inputs_alone = all(aim.is_input for aim in self.goals.aims)
 
         def evaluate(genes: Floats) -> tuple[Floats, Floats]:
             settings = self.factors.decode(genes)
-            values = respond(settings)
+            values = self.goals.values(settings, respond(settings))
             barred = self._barred(settings)
             penalty = np.where(barred > 0, HARD * (barred + 1), 0)
-            return self.goals.objectives(values), penalty + self.goals.shortfall(values)
+            objectives = self.goals.objectives(values)
+            if aims_at_inputs_alone:
+                objectives += TIE_BREAK * self.goals.risk(values)[:, None]
+            shortfall = self._shortfall_of_intervals(settings) if with_margin else self.goals.shortfall(values)
+            return objectives, penalty + shortfall
 
         measured = np.random.default_rng(self.seed).permutation(
             self.samples.given[~np.isnan(self.samples.given).all(axis=1)]
@@ -112,7 +129,7 @@ class Optimizer:
         offers.append(offer(Reason.KNEE, int(scaled.sum(axis=1).argmin())))
         for aim, own in zip(self.goals.aims, objectives.T, strict=True):
             best = int(np.lexsort((objectives.sum(axis=1), own))[0])
-            offers.append(offer(Reason.BEST_FOR_ONE, best).model_copy(update={"favors": aim.output}))
+            offers.append(offer(Reason.BEST_FOR_ONE, best).model_copy(update={"favors": aim.column}))
         return offers
 
     def _reported_front(self, front: Population) -> Floats:
@@ -125,19 +142,23 @@ class Optimizer:
     def _desirability(self, values: Floats, ideal: Floats) -> float:
         return float(self.goals.desirability(self.goals.objectives(values), ideal)[0])
 
+    def _most_desirable(self, reason: Reason, front: Population, ideal: Floats) -> Offer:
+        """Of another search's front. Its desirability is that by the model, on the scale of the model's own `ideal`."""
+        best = self.goals.most_desirable(front.objectives, front.objectives.min(axis=0))
+        setting = self.model.predictions(self.factors.decode(front.genes[[best]]))
+        desirability = self._desirability(self.goals.predicted(setting), ideal)
+        return Offer(reason=reason, setting=setting, desirability=desirability)
+
+    def _with_margin(self, ideal: Floats, watcher: Watcher) -> list[Offer]:
+        front = self.search(self.respond, watcher, with_margin=True).archive
+        return [self._most_desirable(Reason.WITH_MARGIN, front, ideal)] if len(front) else []
+
     def _optimum_of(self, rival: Predictor, respond: Respond, ideal: Floats, watcher: Watcher) -> list[Offer]:
         front = self.search(respond, watcher).archive
         if not len(front):
             return []
-        best = self.goals.most_desirable(front.objectives, front.objectives.min(axis=0))
-        setting = self.factors.decode(front.genes[[best]])
-        offer = Offer(
-            reason=OPTIMUM_OF[rival],
-            setting=self.model.predictions(setting),
-            desirability=self._desirability(self.respond(setting), ideal),
-            by_rival=respond(setting)[0],
-        )
-        return [offer]
+        offer = self._most_desirable(OPTIMUM_OF[rival], front, ideal)
+        return [offer.model_copy(update={"by_rival": respond(offer.setting.given)[0]})]
 
     def _best_measured(self, ideal: Floats) -> list[Offer]:
         """The most desirable measured setting, by the mean of its replicates; one within the limits if any is."""
@@ -149,25 +170,28 @@ class Optimizer:
         setting_of_row = identical_rows(given)
         sums = np.column_stack([np.bincount(setting_of_row, column) for column in samples.measured[usable].T])
         means = sums / np.bincount(setting_of_row)[:, None]
-        missed = self.goals.shortfall(means)
+        settings = given[np.unique(setting_of_row, return_index=True)[1]]
+        values = self.goals.values(settings, means)
+        missed = self.goals.shortfall(values)
         eligible = np.flatnonzero(missed == missed.min())
-        best = eligible[self.goals.most_desirable(self.goals.objectives(means[eligible]), ideal)]
+        best = eligible[self.goals.most_desirable(self.goals.objectives(values[eligible]), ideal)]
         offer = Offer(
             reason=Reason.BEST_MEASURED,
-            setting=self.model.predictions(given[setting_of_row == best][:1]),
-            desirability=self._desirability(means[[best]], ideal),
+            setting=self.model.predictions(settings[[best]]),
+            desirability=self._desirability(values[[best]], ideal),
             measured=means[best],
         )
         return [offer]
 
     def _nearest_miss(self, genes: Floats) -> Optimum:
         setting = self.factors.decode(genes)
-        (values,) = self.respond(setting)
+        (values,) = self.goals.values(setting, self.respond(setting))
         missed = []
         for wanted in self.goals.each:
-            nearest = np.clip(values[wanted.place], wanted.goal.min, wanted.goal.max)
-            if abs(nearest - values[wanted.place]) > 0:
-                missed.append(MissedLimit(output=wanted.output, predicted=values[wanted.place], limit=nearest))
+            value = values[wanted.place]
+            limit = np.clip(value, wanted.goal.min, wanted.goal.max)
+            if abs(limit - value) > 0:
+                missed.append(MissedLimit(column=wanted.column, is_input=wanted.is_input, predicted=value, limit=limit))
         breaks_constraints = bool(self.factors.violation(setting)[0] > 0)
         leaves_data = not breaks_constraints and bool(self._barred(setting)[0] > 0)
         nearest_miss = Offer(reason=Reason.NEAREST_MISS, setting=self.model.predictions(setting))

@@ -2,7 +2,9 @@
 
 from enum import StrEnum
 
-from farina.analysis.goals import Goals, OutputGoal
+import numpy as np
+
+from farina.analysis.goals import ColumnGoal, Goals
 from farina.analysis.rivals import Predictor
 from farina.models.headings import beside
 from farina.models.predictions import Predictions
@@ -16,6 +18,7 @@ class Reason(StrEnum):
 
     RECOMMENDED = "recommended"
     NEAREST_MISS = "nearest miss"
+    WITH_MARGIN = "with a margin"
     KNEE = "knee"
     BEST_FOR_ONE = "best"
     SURFACE_OPTIMUM = "response surface optimum"
@@ -35,7 +38,7 @@ class Offer(Record):
 
     reason: Reason
     favors: Column | None = None
-    """The output for which it is best."""
+    """The output or input for which it is best."""
     setting: Predictions
     desirability: float | None = None
     measured: Vector | None = None
@@ -54,9 +57,31 @@ class Offer(Record):
 
 
 class MissedLimit(Record):
-    output: Column
+    column: Column
+    is_input: bool
     predicted: float
     limit: float
+
+
+class CloseLimit(Record):
+    """An output's prediction meets it, and its interval does not."""
+
+    output: Column
+    limit: float
+    leeway: float
+    """How far the prediction lies from the limit, as a share of the way to the interval's end."""
+
+
+def close_limits(goals: Goals, setting: Predictions) -> list[CloseLimit]:
+    """`setting` is a single one, which meets the limits."""
+    found = []
+    for wanted in goals.on_outputs:
+        (value,) = setting.of(wanted.column)
+        for (end,) in setting.interval(wanted.column):
+            limit = np.clip(end, wanted.goal.min, wanted.goal.max)
+            if abs(end - limit) > 0:
+                found.append(CloseLimit(output=wanted.column, limit=limit, leeway=(limit - value) / (end - value)))
+    return found
 
 
 class Obstacles(Record):
@@ -88,30 +113,45 @@ class Optimum(Record):
         return self.offers[0].setting
 
     @property
-    def missed_targets(self) -> list[OutputGoal]:
-        return [wanted for wanted in self.goals.each if wanted.misses_target(self.setting.of(wanted.output)[0])]
+    def missed_targets(self) -> list[ColumnGoal]:
+        return [wanted for wanted in self.goals.each if wanted.misses_target(self.value_of(wanted))]
+
+    def value_of(self, wanted: ColumnGoal) -> float:
+        return float(self.goals.predicted(self.setting)[0, wanted.place])
+
+    @property
+    def close_limits(self) -> list[CloseLimit]:
+        return [] if self.obstacles else close_limits(self.goals, self.setting)
+
+    @property
+    def with_margin(self) -> Offer | None:
+        """The best setting whose intervals meet the limits. It is sought only if those of the recommendation do not."""
+        return next((offer for offer in self.offers if offer.reason is Reason.WITH_MARGIN), None)
+
+    def _table_of(self, settings: Predictions) -> ResultTable:
+        return self.goals.with_formulas(settings).table()
 
     def tables(self) -> dict[str, ResultTable]:
-        first = self.setting.table()
+        first = self._table_of(self.setting)
         if self.front is None:
             empty = ResultTable(first.header, [])
             return {"optimum": empty, "pareto": empty, "choices": self._choices(), **self._failed_limits()}
         return {
             "optimum": first,
-            "pareto": self.front.table(),
+            "pareto": self._table_of(self.front),
             "choices": self._choices(),
             "optima": self._optima(),
             "hypervolume": ResultTable(["generation", "hypervolume"], list(self.hypervolumes.items())),
         }
 
     def _optima(self) -> ResultTable:
-        inputs = self.setting.inputs
+        inputs = self.goals.with_formulas(self.setting).inputs
         names = [column.name for column in inputs]
         predictions = [f"{output.name}_{by}" for output in self.goals.outputs for by in ("predicted", "selected")]
         first, *rest = beside(names, ["model", *predictions, "desirability", "extrapolated"])
         rows = []
         for model, offer in self.by_model.items():
-            chosen = offer.setting
+            chosen = self.goals.with_formulas(offer.setting)
             row: list[object] = [model, *map(Column.show, inputs, chosen.given[0])]
             for output in self.goals.outputs:
                 row += [offer.own_predictions[chosen.place(output)], chosen.of(output)[0]]
@@ -123,7 +163,7 @@ class Optimum(Record):
 
     def _choices(self) -> ResultTable:
         own = ["choice", "desirability"]
-        rows = [[offer.name, *offer.setting.table().rows[0], offer.desirability] for offer in self.offers]
+        rows = [[offer.name, *self._table_of(offer.setting).rows[0], offer.desirability] for offer in self.offers]
         second_opinions = {
             "surface": self._by_rival(Predictor.SURFACE),
             "measured": [offer.measured for offer in self.offers],
@@ -132,15 +172,15 @@ class Optimum(Record):
         for suffix, opinions in second_opinions.items():
             if all(values is None for values in opinions):
                 continue
-            for wanted in self.goals.each:
-                own.append(f"{wanted.output.name}_{suffix}")
+            for wanted in self.goals.on_outputs:
+                own.append(f"{wanted.column.name}_{suffix}")
                 for row, values in zip(rows, opinions, strict=True):
                     row.append(None if values is None else values[wanted.place])
-        of_setting = self.setting.table().header
+        of_setting = self._table_of(self.setting).header
         choice, *last = beside(of_setting, own)
         return ResultTable([choice, *of_setting, *last], rows)
 
     def _failed_limits(self) -> dict[str, ResultTable]:
         limits = self.obstacles.limits if self.obstacles else []
-        rows = [(missed.output.name, missed.predicted, missed.limit) for missed in limits]
+        rows = [(missed.column.name, missed.predicted, missed.limit) for missed in limits]
         return filled(failed_limits=ResultTable(["output", "predicted", "limit"], rows))

@@ -7,6 +7,7 @@ from farina.analysis.goals import Goals
 from farina.analysis.optimization import Optimizer
 from farina.analysis.optimum import Optimum
 from farina.analysis.rivals import Surfaces, rivals_of
+from farina.analysis.run_settings import RunSettings
 from farina.analysis.surface_statistics import SurfaceAnalysis, analyze_surface, surface_tables
 from farina.errors import FarinaError
 from farina.experiment.structure import Experiment
@@ -66,10 +67,11 @@ def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | N
     inputs = samples.encoding.given
     in_table = _runs_in_table(experiment, study, confirmations) if confirmations else []
     try:
+        goals = Goals.of(study.goals, samples.outputs, samples.measured, RunSettings.of(experiment.sound_problem))
         return ResolvedGoals(
             confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation] + in_table,
-            goals=Goals.of(study.goals, samples.outputs, samples.measured),
-            factors=Factors.of(experiment, without_unmeasured_levels(study, experiment)),
+            goals=goals,
+            factors=goals.narrowing(Factors.of(experiment, without_unmeasured_levels(study, experiment))),
         )
     except FarinaError as error:
         raise FarinaError(f"In the study's goals, optimize or confirmation settings, {error}") from None

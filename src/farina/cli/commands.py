@@ -21,7 +21,9 @@ from farina.cli.options import (
     Force,
     Group,
     Inputs,
-    Many,
+    Limits,
+    Maximize,
+    Minimize,
     Missing,
     Name,
     Outputs,
@@ -57,12 +59,8 @@ def farina(
 
 
 def _start_study(table: Path, name: str | None, settings: dict[str, Any], force: bool) -> Path:
-    if "outputs" not in settings:
+    if "outputs" not in settings and "goals" not in settings:
         raise FarinaError(f"Name the column to predict with -y. 'farina check {table}' shows the columns.")
-    if "goals" in settings and "inputs" not in settings:
-        raise FarinaError(
-            "Goals need -x for each factor that you can set, or other responses would be taken for factors."
-        )
     from farina.pipeline.new_study import start_study
     from farina.pipeline.project import Project
 
@@ -79,8 +77,9 @@ def run(
     ],
     outputs: Outputs = None,
     inputs: Inputs = None,
-    minimize: Annotated[Many, typer.Option(metavar="OUTPUT", help="Find the settings that lower this output.")] = None,
-    maximize: Annotated[Many, typer.Option(metavar="OUTPUT", help="Find the settings that raise this output.")] = None,
+    minimize: Minimize = None,
+    maximize: Maximize = None,
+    limits: Limits = None,
     confirmation: Annotated[str | None, typer.Option(metavar="FILE", help="A table of confirmation runs.")] = None,
     confirmation_sheet: Annotated[
         str | None, typer.Option(metavar="NAME", help="Their sheet, in that file or else in the table's workbook.")

@@ -14,6 +14,12 @@ Outputs = Annotated[
 Inputs = Annotated[
     Many, typer.Option("-x", "--input", metavar="COLUMN", help="A column to predict from. Default: the rest.")
 ]
+Minimize = Annotated[Many, typer.Option(metavar="COLUMN", help="An output, or an input of -x, that should be low.")]
+Maximize = Annotated[Many, typer.Option(metavar="COLUMN", help="An output, or an input of -x, that should be high.")]
+Limits = Annotated[
+    Many,
+    typer.Option("--limit", metavar="LIMIT", help='To be met: "MR<=0.1", or unquoted MR=..0.1, pH=5.. or pH=5..8.'),
+]
 Categories = Annotated[Many, typer.Option("--category", metavar="COLUMN", help="A column whose numbers are labels.")]
 Group = Annotated[str | None, typer.Option(metavar="COLUMN", help="Rows that share it are never split up.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
@@ -49,12 +55,11 @@ def given(context: typer.Context, *names: str) -> dict[str, Any]:
 
 def study_settings(context: typer.Context) -> dict[str, Any]:
     settings = given(context, "inputs", "outputs", "categories", "group", "preset", "seed", *READING)
-    aims = given(context, "minimize", "maximize")
-    if set(aims.get("minimize", [])) & set(aims.get("maximize", [])):
-        raise FarinaError("An output cannot be both minimized and maximized.")
-    if goals := {name: aim for aim, names in aims.items() for name in names}:
-        settings["outputs"] = list(dict.fromkeys([*settings.get("outputs", []), *goals]))
-        settings["goals"] = goals
+    if given(context, "minimize", "maximize", "limits"):
+        from farina.planning.notation import one_goal_each, parse_limit
+
+        aims = [(name, aim) for aim, names in given(context, "minimize", "maximize").items() for name in names]
+        settings["goals"] = one_goal_each([*aims, *map(parse_limit, context.params["limits"] or [])])
     if folds := context.params["folds"]:
         settings["split"] = {"folds": int(folds) if folds.isdecimal() else folds}
     place = {"file": context.params["confirmation"], "sheet": context.params["confirmation_sheet"]}

@@ -6,7 +6,21 @@ from typing import Annotated
 import typer
 
 from farina.cli.console import table_stream, tell
-from farina.cli.options import READING, BelowLimit, Decimal, Encoding, Force, Many, Missing, Range, Sheet, given
+from farina.cli.options import (
+    READING,
+    BelowLimit,
+    Decimal,
+    Encoding,
+    Force,
+    Limits,
+    Many,
+    Maximize,
+    Minimize,
+    Missing,
+    Range,
+    Sheet,
+    given,
+)
 
 KINDS = "factorial, screening, composite, face-centered, box-behnken, mixture, space-filling or optimal"
 
@@ -20,8 +34,9 @@ def design(
     outputs: Annotated[
         Many, typer.Option("-y", "--output", metavar="OUTPUT", help="What you will measure. Repeat for more.")
     ] = None,
-    maximize: Annotated[Many, typer.Option(metavar="OUTPUT", help="An output that should be high.")] = None,
-    minimize: Annotated[Many, typer.Option(metavar="OUTPUT", help="An output that should be low.")] = None,
+    maximize: Maximize = None,
+    minimize: Minimize = None,
+    limits: Limits = None,
     runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Your budget. Default: a usual one.")] = None,
     kind: Annotated[str | None, typer.Option("--kind", metavar="KIND", help=f"{KINDS}. Default: what suits.")] = None,
     blocks: Annotated[int, typer.Option(min=1, metavar="N", help="Days or lots that the runs are spread over.")] = 1,
@@ -55,6 +70,7 @@ def design(
         augment=augment,
         reading=Reading(**given(context, *(option for option in READING if option in context.params))),
         **given(context, "factors", "outputs", "maximize", "minimize", "steps", "units", "constraints"),
+        goal_limits=limits or (),
         **given(context, "mixture", "total", "runs", "kind", "blocks", "seed", "effect", "noise"),
     )
     print(*start_design(Project(), request, force=force).notes, sep="\n")

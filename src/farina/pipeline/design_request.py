@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from farina.analysis.goals import without_output_goal
 from farina.errors import FarinaError
 from farina.planning.next_runs import FAILED
-from farina.planning.notation import by_name, parse_constraint, parse_factor, with_steps
+from farina.planning.notation import by_name, one_goal_each, parse_constraint, parse_factor, parse_limit, with_steps
 from farina.planning.space import Space
 from farina.study import Reading
 from farina.tables.names import find_name, name_key, resolve, tidy
@@ -26,6 +27,7 @@ class DesignRequest:
     outputs: Sequence[str] = ()
     maximize: Sequence[str] = ()
     minimize: Sequence[str] = ()
+    goal_limits: Sequence[str] = ()
     steps: Sequence[str] = ()
     units: Sequence[str] = ()
     constraints: Sequence[str] = ()
@@ -43,10 +45,21 @@ class DesignRequest:
     """Of the table to augment."""
 
     @cached_property
+    def _typed_factors(self) -> list[str]:
+        return [parse_factor(text)[0] for text in self.factors]
+
+    @cached_property
+    def _wishes(self) -> list[tuple[str, Any]]:
+        aims = {"maximize": self.maximize, "minimize": self.minimize}
+        return [(tidy(name), aim) for aim, names in aims.items() for name in names] + [
+            *map(parse_limit, self.goal_limits)
+        ]
+
+    @cached_property
     def _typed_outputs(self) -> list[str]:
         outputs = list(dict.fromkeys(map(tidy, self.outputs)))
-        for name in map(tidy, [*self.maximize, *self.minimize]):
-            if not find_name(name, outputs):
+        for name, _ in self._wishes:
+            if not find_name(name, outputs) and not find_name(name, self._typed_factors):
                 outputs.append(name)
         if not outputs or not all(outputs):
             raise FarinaError("Name what you will measure with -y, --maximize or --minimize.")
@@ -57,7 +70,7 @@ class DesignRequest:
         """Each column's name with its unit, by the name as typed."""
         if not self.factors:
             raise FarinaError("Name each factor with -x, as in -x heat=40..80 -x solvent=water,ethanol.")
-        names = [*(parse_factor(text)[0] for text in self.factors), *self._typed_outputs]
+        names = [*self._typed_factors, *self._typed_outputs]
         for k, name in enumerate(names):
             if name_key(name) in map(name_key, names[:k]):
                 raise FarinaError(f"'{name}' is named twice. Each factor and result needs a name of its own.")
@@ -80,13 +93,17 @@ class DesignRequest:
     def results(self) -> list[str]:
         return [self._headings[name] for name in self._typed_outputs]
 
+    def _heading_of(self, name: str) -> str:
+        return self._headings[find_name(name, self._typed_outputs) or resolve(name, self._typed_factors)]
+
     @property
-    def goals(self) -> dict[str, str]:
-        goals: dict[str, str] = {}
-        for aim, names in {"maximize": self.maximize, "minimize": self.minimize}.items():
-            for name in names:
-                if goals.setdefault(self._headings[resolve(name, self._typed_outputs)], aim) != aim:
-                    raise FarinaError("An output cannot be both minimized and maximized.")
+    def goals(self) -> dict[str, Any]:
+        goals = one_goal_each((self._heading_of(name), wish) for name, wish in self._wishes)
+        for name in goals:
+            if isinstance(self.declared.get(name), list):
+                raise FarinaError(f"'{name}' has levels, and only a factor with a range can have a goal.")
+        if goals and goals.keys().isdisjoint(self.results):
+            raise FarinaError(f"Among the options, {without_output_goal(next(iter(goals)), self._typed_outputs[0])}")
         return goals
 
     @cached_property

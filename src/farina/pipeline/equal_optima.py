@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from farina.analysis.optimum import Offer, Optimum
+from farina.analysis.optimum import Offer, Optimum, close_limits
 from farina.analysis.process import ProcessAnalysis, ResolvedGoals
 from farina.analysis.rivals import Predictor, Respond
 from farina.models.model import Model
@@ -32,13 +32,13 @@ def _follows_from_model(optimum: Optimum, model: Model) -> bool:
 
 
 def _is_as_good(recorded: Optimum, again: Optimum, wanted: ResolvedGoals) -> bool:
-    values = np.vstack([recorded.setting.decided, again.setting.decided])
+    values = np.vstack([wanted.goals.predicted(optimum.setting) for optimum in (recorded, again)])
     shortfalls = wanted.goals.shortfall(values)
     if recorded.front is None or again.front is None:
         return recorded.front is again.front and math.isclose(shortfalls[0], shortfalls[1], rel_tol=AS_GOOD)
     if shortfalls[0] > NEGLIGIBLE or wanted.factors.violation(recorded.setting.given)[0] > 0:
         return False
-    ideal = wanted.goals.objectives(again.front.decided).min(axis=0)
+    ideal = wanted.goals.objectives(wanted.goals.predicted(again.front)).min(axis=0)
     desirabilities = wanted.goals.desirability(wanted.goals.objectives(values), ideal)
     stated = [optimum.offers[0].desirability or 0.0 for optimum in (recorded, again)]
     volumes = [max(optimum.hypervolumes.values()) for optimum in (recorded, again)]
@@ -51,7 +51,8 @@ def _is_as_good_by_rival(recorded: Offer, again: Offer, respond: Respond, wanted
     setting = recorded.setting.given
     if not _agree(recorded, recorded.model_copy(update={"by_rival": respond(setting)[0]})):
         return False
-    values = np.vstack([recorded.own_predictions, again.own_predictions])
+    predictions = np.vstack([recorded.own_predictions, again.own_predictions])
+    values = wanted.goals.values(np.vstack([setting, again.setting.given]), predictions)
     if wanted.goals.shortfall(values)[0] > NEGLIGIBLE or wanted.factors.violation(setting)[0] > 0:
         return False
     objectives = wanted.goals.objectives(values)
@@ -63,6 +64,17 @@ def _rivals_hold(recorded: Optimum, again: Optimum, rivals: Mapping[Predictor, R
     if recorded.rivals != again.rivals or then.keys() != now.keys():
         return False
     return all(_is_as_good_by_rival(then[name], now[name], rivals[name], wanted) for name in rivals if name in now)
+
+
+def _margins_hold(recorded: Optimum, again: Optimum, wanted: ResolvedGoals) -> bool:
+    then, now = recorded.with_margin, again.with_margin
+    if then is None or now is None:
+        return then is now
+    goals = wanted.goals
+    if close_limits(goals, then.setting) or wanted.factors.violation(then.setting.given)[0] > 0:
+        return False
+    objectives = goals.objectives(np.vstack([goals.predicted(offer.setting) for offer in (then, now)]))
+    return bool(np.ptp(goals.desirability(objectives, objectives.min(axis=0))) <= AS_GOOD)
 
 
 def are_equivalent(
@@ -82,5 +94,6 @@ def are_equivalent(
         and np.array_equal(recorded.optimum.setting.extrapolated, again.optimum.setting.extrapolated)
         and _follows_from_model(recorded.optimum, model)
         and _is_as_good(recorded.optimum, again.optimum, wanted)
+        and _margins_hold(recorded.optimum, again.optimum, wanted)
         and _rivals_hold(recorded.optimum, again.optimum, rivals, wanted)
     )

@@ -14,6 +14,7 @@ from farina.experiment.roles import choose_roles
 from farina.experiment.splitting import split_rows
 from farina.experiment.structure import Experiment, experiment_of
 from farina.experiment.units import UnitKind
+from farina.pipeline.goal_roles import check_found_inputs, with_goals_as_outputs
 from farina.report.experiment_notes import experiment_notes
 from farina.report.role_notes import role_notes
 from farina.report.table_notes import row_notes
@@ -98,9 +99,13 @@ def _is_designed(experiment: Experiment) -> bool:
 
 
 def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
-    """Every finding and every check that needs no training. `options` are settings of a study, with its outputs."""
+    """Every finding and check that needs no training. `options` are settings of a study, with outputs or goals."""
+    if "goals" in options:
+        options = with_goals_as_outputs(sheet, options)
     roles = _roles(sheet, options)
     settings = _with_roles(options, roles)
+    if "goals" in options and "inputs" not in options:
+        check_found_inputs(sheet, options, roles.inputs, settings.get("categories", []))
     study = study_of(sheet, settings)
     experiment = experiment_of(validate(study, sheet)[""], study)
     split_rows(experiment, study.split, seed=study.seed)

@@ -1,13 +1,13 @@
 """Choosing the next runs: each is the one that is expected to add most to all before it."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
-from farina.analysis.goals import Goals, OutputGoal
-from farina.errors import FarinaError
+from farina.analysis.goals import ColumnGoal, Goals
+from farina.errors import FarinaError, listing
 from farina.planning.gains import Gains
 from farina.planning.posterior import CHAINS, Coding, Posterior
 from farina.planning.room import some_settings
@@ -59,7 +59,7 @@ class Batch:
     """False if the runs are unlikely to gain more than the noise."""
 
 
-def _aim(wanted: OutputGoal) -> float:
+def _aim(wanted: ColumnGoal) -> float:
     return {"maximize": 1.0, "minimize": -1.0}.get(wanted.goal.aim, 0.0)
 
 
@@ -70,21 +70,22 @@ def _count_better(objectives: Floats, others: Floats) -> Indices:
 
 
 class _Worlds:
-    """Possible true values of every output that has a goal."""
+    """Possible true values of every output that has a goal. An input has the same value in each world."""
 
     def __init__(self, space: Space, runs: Runs, goals: Goals, generator: np.random.Generator) -> None:
         self._space = space
+        self._goals = goals
         self._outputs = runs.results.shape[1]
         sources = np.repeat(np.arange(len(space.columns)), [column.width for column in space.columns])
         coding = Coding(sources, np.array([column.levels is None for column in space.columns])[sources])
         x = self.coordinates(runs.settings)
         self.posteriors = {}
-        for wanted in goals.each:
+        for wanted in goals.on_outputs:
             y = runs.results[:, wanted.place]
             known = ~np.isnan(y)
             if not LEAST_MEASURED <= known.sum() <= MAX_MEASURED:
                 raise FarinaError(
-                    f"'{wanted.output.name}' is measured in {known.sum():,} runs. Proposing more takes between"
+                    f"'{wanted.column.name}' is measured in {known.sum():,} runs. Proposing more takes between"
                     f" {LEAST_MEASURED} and {MAX_MEASURED}."
                 )
             blocks = None if runs.blocks is None else runs.blocks[known]
@@ -102,16 +103,20 @@ class _Worlds:
                 columns.append(((values - (allowed.low + allowed.high) / 2) / half_range)[:, None])
         return np.hstack(columns)
 
+    def _without_outputs(self, settings: Floats) -> Floats:
+        known = self._goals.values(settings, np.zeros((len(settings), self._outputs)))
+        return np.repeat(known[:, None], CHAINS * DRAWS, axis=1)
+
     def values(self, settings: Floats) -> Floats:
-        """By setting, world and output."""
-        values = np.zeros((len(settings), CHAINS * DRAWS, self._outputs))
+        """By setting, world and column, as `Goals` orders those."""
+        values = self._without_outputs(settings)
         x = self.coordinates(settings)
         for place, posterior in self.posteriors.items():
             values[:, :, place] = posterior.values(x)
         return values
 
     def fix(self, setting: Floats) -> Floats:
-        values = np.zeros((1, CHAINS * DRAWS, self._outputs))
+        values = self._without_outputs(setting[None])
         for place, posterior in self.posteriors.items():
             values[0, :, place] = posterior.fix(self.coordinates(setting[None])[0])
         return values
@@ -161,14 +166,14 @@ class _Planner:
         return allowed
 
     def _worth(self, settings: Floats) -> Floats:
-        """Less near a failed run, and nothing at a setting that is failed, pending or already chosen."""
+        """Less near a failed run, and nothing at a setting that is failed, pending, chosen or past a limit."""
         if not len(settings):
             return np.empty(0)
         worth = self.gains.expected(self.worlds.values(settings))
         distances = np.square(self.worlds.coordinates(settings)[:, None] - self.failures).sum(axis=2)
         worth *= np.prod(-np.expm1(-distances / FAILURE_REACH**2), axis=1)
         matches: Mask = np.asarray(np.isclose(settings[:, None], self.taken).all(axis=2))
-        return np.where(matches.any(axis=1), -1.0, worth)
+        return np.where(matches.any(axis=1) | ~self.goals.allows(settings), -1.0, worth)
 
     def best_addition(self) -> tuple[Floats, float] | None:
         """A setting and its expected gain; None if every possible setting is taken."""
@@ -190,9 +195,13 @@ class _Planner:
 
     @property
     def noise(self) -> float:
-        """As a share of the measured range, for the aim that is measured most precisely."""
+        """As a share of the measured range, for the aim that is measured most precisely.
+
+        How far an input can go is known only as well as the outputs that limit it.
+        """
         posteriors = self.before.posteriors
-        return min(posteriors[aim.place].noise / aim.measured_range for aim in self.goals.aims)
+        measured = [aim for aim in self.goals.aims if not aim.is_input] or self.goals.on_outputs
+        return min(posteriors[wanted.place].noise / wanted.measured_range for wanted in measured)
 
     def repeat_of_best(self) -> Floats | None:
         """None if some setting has been repeated, or the best cannot be run again."""
@@ -200,7 +209,8 @@ class _Planner:
         best = self.rivals[:1]
         factors = self.space.factors
         can_be_run = np.allclose(factors.decode(factors.encode(best)), best) and not factors.violation(best).any()
-        return best[0] if can_be_run and identical_rows(planned).max() + 1 == len(planned) else None
+        is_allowed = can_be_run and self.goals.allows(best)[0]
+        return best[0] if is_allowed and identical_rows(planned).max() + 1 == len(planned) else None
 
     def reason(self, setting: Floats) -> Why:
         if np.isclose(setting, self.measured).all(axis=1).any():
@@ -208,9 +218,24 @@ class _Planner:
         if any(setting[k] not in self.measured[:, k] for k in self.space.factors.categories):
             return Why.UNEXPLORED
         own = self.before.values(setting[None])[0]
-        known = self.goals.objectives(self.before.values(self.rivals).mean(axis=1))
+        means = self.before.values(self.rivals).mean(axis=1)
+        known = self.goals.objectives(means[self.goals.shortfall(means) == 0])
         is_good = (_count_better(self.goals.objectives(own), known) == 0) & (self.goals.shortfall(own) == 0)
         return Why.PROMISING if is_good.mean() >= PROMISING else Why.UNEXPLORED
+
+
+def _spanning(goals: Goals, settings: Floats) -> Goals:
+    """A run may have to go beyond the inputs that were measured, so their goals are scaled to all that is allowed."""
+    allowed = goals.allows(settings)
+    if not allowed.any():
+        names = listing([wanted.column.name for wanted in goals.on_inputs if wanted.has_limits])
+        raise FarinaError(f"No setting within the factors' ranges meets the limits of {names}. Widen either.")
+    widened = {}
+    for wanted, values in zip(goals.on_inputs, goals.inputs_at(settings[allowed]).T, strict=True):
+        least = min(wanted.least_measured, values.min())
+        most = max(wanted.most_measured, values.max())
+        widened[wanted.place] = wanted.model_copy(update={"least_measured": least, "most_measured": most})
+    return Goals(each=[widened.get(wanted.place, wanted) for wanted in goals.each], encoding=goals.encoding)
 
 
 def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: int = 0) -> Batch:
@@ -232,6 +257,9 @@ def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: in
     if not 1 <= size <= MAX_BATCH:
         raise FarinaError(f"A batch can have from 1 to {MAX_BATCH} runs, not {size}.")
     generator = np.random.default_rng([seed, len(runs.settings)])
+    if goals.on_inputs:
+        space = replace(space, factors=goals.narrowing(space.factors))
+        goals = _spanning(goals, some_settings(space, CANDIDATES, generator))
     planner = _Planner(space, runs, goals, generator)
     grid = Grid(space, DIGITS)
     chosen: list[Floats] = []
@@ -239,6 +267,8 @@ def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: in
     while len(chosen) < size and (found := planner.best_addition()):
         best, gain = found
         setting = grid.rounded(best[None])[0]
+        if not goals.allows(setting[None])[0]:  # rounding has taken a formula past its limit
+            setting = best
         total_gain += gain
         is_last = len(chosen) == size - 1 > 0
         if is_last and total_gain < WORTH_A_RUN * planner.noise and (repeat := planner.repeat_of_best()) is not None:

@@ -16,7 +16,7 @@ NEAR_MISS = 0.02  # the worth of missing the limits by less, which counts only u
 
 
 class Gains:
-    """Takes values by setting, world and output."""
+    """Takes values by setting, world and column, as `Goals` orders those."""
 
     def __init__(self, goals: Goals, worlds: int, generator: np.random.Generator) -> None:
         self._goals = goals
@@ -26,7 +26,7 @@ class Gains:
         directions = ndtri(0.5 + (strata + generator.random(strata.shape)) / count / 2) + 1e-6
         self._inverse_directions = (np.linalg.norm(directions, axis=0) / directions).astype(np.float32)
         self._reached = np.full((worlds, count), -np.inf, np.float32)
-        self._has_limits = any(wanted.goal.min is not None or wanted.goal.max is not None for wanted in goals.each)
+        self._has_limits = any(wanted.has_limits for wanted in goals.each)
 
     def _reach(self, values: Floats) -> Floats:
         """By setting, world and direction."""

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from farina.analysis.goals import Goals
+from farina.analysis.run_settings import RunSettings
 from farina.errors import FarinaError
 from farina.parallel import one_blas_thread
 from farina.planning.batches import Batch, Runs, propose_batch
@@ -16,7 +17,7 @@ from farina.study import Goal
 from farina.study_file import explain
 from farina.tables.matching import given_values
 from farina.tables.reading import Sheet, sheet_of
-from farina.tables.samples import Column
+from farina.tables.samples import Column, Encoding
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,20 +41,20 @@ def runs_in(sheet: Sheet, space: Space, outputs: list[Column]) -> Runs:
     return Runs(settings[complete], results[complete], failed[complete])
 
 
-def goals_of(wanted: Mapping[str, Goal], outputs: list[Column], runs: Runs) -> Goals:
+def goals_of(wanted: Mapping[str, Goal], outputs: list[Column], runs: Runs, encoding: Encoding) -> Goals:
     for output, values in zip(outputs, runs.results.T, strict=True):
         if len(np.unique(values[~np.isnan(values)])) < 2:
             raise FarinaError(f"'{output.name}' needs at least two different results before more runs are proposed.")
-    return Goals.of(dict(wanted), outputs, runs.results)
+    return Goals.of(wanted, outputs, runs.results, RunSettings(encoding, runs.settings))
 
 
 def batch_frame(batch: Batch, space: Space, goals: Goals) -> "pd.DataFrame":
     import pandas as pd
 
     added: dict[str, Any] = {}
-    for k, wanted in enumerate(goals.each):
+    for k, wanted in enumerate(goals.on_outputs):
         estimates = {"predicted": batch.predicted, "lower": batch.lower, "upper": batch.upper}
-        added |= {f"{wanted.output.name}_{kind}": wanted.output.bounded(own[:, k]) for kind, own in estimates.items()}
+        added |= {f"{wanted.column.name}_{kind}": wanted.column.bounded(own[:, k]) for kind, own in estimates.items()}
     added["reason"] = [reason.value for reason in batch.reasons]
     frame = pd.concat([space.frame(batch.settings), pd.DataFrame(added)], axis=1)
     frame.attrs["is_worth_running"] = batch.is_worth_running
@@ -80,7 +81,8 @@ def next_runs(
     factors
         By name: `(min, max)`, `(min, max, step)`, or a list of levels. Runs may lie anywhere within these.
     goals
-        By output: "maximize", "minimize", or as in a study, such as `{"target": 55}` or `{"max": 90}`.
+        By output: "maximize", "minimize", or as in a study, such as `{"target": 55}` or `{"max": 90}`. Beside those,
+        a numeric factor may have one: `{"time": "minimize", "moisture": {"max": 12}}`.
     runs
         How many to propose.
     constraints, mixture
@@ -106,8 +108,12 @@ def next_runs(
         raise explain(error, Goal, "The goals") from None
     if not wanted:
         raise FarinaError("Give at least one goal, such as {'yield': 'maximize'}.")
-    outputs = [Column(name=name) for name in wanted]
-    done = runs_in(sheet_of(table), space, outputs)
-    resolved = goals_of(wanted, outputs, done)
+    sheet = sheet_of(table)
+    in_table = {sheet.find(column.name).name for column in space.columns}
+    outputs = [Column(name=name) for name in wanted if sheet.find(name).name not in in_table]
+    if not outputs:
+        raise FarinaError("Only factors have goals, so any result would do. Add a goal or a limit for an output.")
+    done = runs_in(sheet, space, outputs)
+    resolved = goals_of(wanted, outputs, done, Encoding(given=space.columns, inputs=space.columns))
     with one_blas_thread():
         return batch_frame(propose_batch(space, done, resolved, size=runs, seed=random_state or 0), space, resolved)

@@ -1,8 +1,8 @@
-"""Factors and constraints as people type them: heat=40..80, solvent=water,ethanol, and sugar + 2*fat <= 40."""
+"""Factors, constraints and limits as people type them: heat=40..80, solvent=water,ethanol, sugar + 2*fat <= 40."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +14,15 @@ from farina.tables.names import resolve, tidy
 from farina.tables.numerals import without_noise
 
 _RELATION = re.compile(r"(<=|>=|==|[<>=≤≥])")
+_AT_MOST = r"<=|=<|≤|<"
+_AT_LEAST = r">=|=>|≥|>"
+_VALUE = r"[^<>=≤≥]"
+_LIMIT_FORMS = [  # a name may itself hold such signs, as 'particles < 1 mm' does
+    re.compile(rf"(?P<min>[-−+.\deE ]*\d[. ]*)(?:{_AT_MOST})(?P<name>.+?)(?:{_AT_MOST})(?P<max>{_VALUE}+)"),
+    re.compile(rf"(?P<name>.+?)(?:{_AT_MOST})(?P<max>{_VALUE}+)"),
+    re.compile(rf"(?P<name>.+?)(?:{_AT_LEAST})(?P<min>{_VALUE}+)"),
+    re.compile(rf"(?P<name>.+?)=(?P<min>{_VALUE}*?)(?<!\.)\.\.(?!\.)(?P<max>{_VALUE}*)"),
+]
 _EXAMPLE = 'Write it as in "sugar + 2*fat <= 40".'
 
 
@@ -97,3 +106,36 @@ def parse_constraint(text: str, names: Sequence[str]) -> list[dict[str, Any]]:
             constraint["max"] = bound
         constraints.append(constraint)
     return constraints
+
+
+def parse_limit(text: str) -> tuple[str, dict[str, float]]:
+    """A name, with its `min`, its `max` or both."""
+    found = next(filter(None, (form.fullmatch(text.strip()) for form in _LIMIT_FORMS)), None)
+    parts = {key: tidy(part) for key, part in found.groupdict().items() if part.strip()} if found else {}
+    name = parts.pop("name", "")
+    if not name or not parts:
+        raise FarinaError(
+            f"The limit '{text}' needs a column, a side and a value: MR=..0.1 for at most, pH=5.. for at least, or"
+            ' pH=5..8 for both. "MR<=0.1" and "pH>=5" work too, but only in quotes.'
+        )
+    ends = {end: value for end, part in parts.items() if (value := _number(part)) is not None}
+    if len(ends) < len(parts):
+        raise FarinaError(f"The limit '{text}' needs a plain number, with a decimal point and no unit, such as 0.5.")
+    return name, ends
+
+
+def one_goal_each(wishes: Iterable[tuple[str, Any]], column_of: Callable[[str], str] = str) -> dict[str, Any]:
+    """As under `goals` in a study. All that is wished of one column makes one goal, under the first of its names."""
+    names: dict[str, str] = {}
+    goals: dict[str, dict[str, Any]] = {}
+    for name, wish in wishes:
+        goal = goals.setdefault(names.setdefault(column_of(name), name), {})
+        for part, value in ({"aim": wish} if isinstance(wish, str) else wish).items():
+            if goal.setdefault(part, value) == value:
+                continue
+            if part == "aim":
+                raise FarinaError(f"'{name}' cannot be both minimized and maximized.")
+            raise FarinaError(f"'{name}' has two limits on one side, {goal[part]:g} and {value:g}. Keep one.")
+        if goal.get("min", -math.inf) > goal.get("max", math.inf):
+            raise FarinaError(f"'{name}' cannot be both at least {goal['min']:g} and at most {goal['max']:g}.")
+    return {name: goal["aim"] if list(goal) == ["aim"] else goal for name, goal in goals.items()}

@@ -6,6 +6,7 @@ import numpy as np
 
 from farina.analysis.factors import Factors
 from farina.analysis.goals import Goals
+from farina.analysis.run_settings import RunSettings
 from farina.errors import FarinaError
 from farina.experiment.structure import Experiment, experiment_of
 from farina.parallel import one_blas_thread
@@ -100,7 +101,8 @@ def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> St
     try:
         columns = [_with_all_levels(column, study, sheet, known) for column in samples.encoding.given]
         factors = Factors.within(columns, samples.given, study.optimize, experiment.mixture, experiment.whole_numbers)
-        goals = Goals.of(study.goals, samples.outputs, samples.measured)
+        settings = RunSettings.of(experiment.sound_problem).with_formulas(study, experiment.problem)
+        goals = Goals.of(study.goals, samples.outputs, samples.measured, settings)
     except FarinaError as error:
         raise FarinaError(f"In the study's goals or optimize settings, {error}") from None
     space = Space(columns, factors, experiment.mixture)
@@ -110,7 +112,7 @@ def propose_for_study(study: Study, sheet: Sheet, *, size: int, seed: int) -> St
     table = experiment.sound_problem.table
     results = _in_rows_of(sheet, table, goals.outputs)
     runs = replace(runs_in(sheet, space, sources), results=results, blocks=_blocks(sheet, table, study))
-    goals = goals_of(study.goals, goals.outputs, runs)
+    goals = goals_of(study.goals, goals.outputs, runs, settings.encoding)
     with one_blas_thread():
         batch = propose_batch(space, runs, goals, size=size, seed=seed)
     return StudyBatch(

@@ -6,9 +6,10 @@ import numpy as np
 
 from farina.analysis.confirmation import Confirmed, any_near
 from farina.analysis.limits import FactorAtLimit, limits_reached
-from farina.analysis.optimum import Obstacles, Optimum
+from farina.analysis.optimum import CloseLimit, Obstacles, Optimum
 from farina.analysis.process import ProcessAnalysis, without_unmeasured_levels
 from farina.analysis.rivals import Predictor
+from farina.models.predictions import Predictions
 from farina.report.experiment_notes import whole_number_notes
 from farina.report.numbers import joined, number, setting, with_unit
 from farina.report.results import PartResults
@@ -18,6 +19,7 @@ from farina.search.evaluation import Evaluation
 MOST_NAMED_FACTORS = 20
 MOST_NAMED_MISSES = 3
 FEW_ROWS_OF_A_LEVEL = 3
+AT_THE_LIMIT = 0.1  # of the way to the end of an interval
 
 
 def optimum_of(results: PartResults) -> Optimum | None:
@@ -30,19 +32,20 @@ def predictor_names(results: PartResults) -> dict[Predictor, str]:
     return {Predictor.SURFACE: "response surface", Predictor.NETWORK: "single network", Predictor.SELECTED: selected}
 
 
-def _where(optimum: Optimum) -> str:
-    chosen = optimum.setting
+def _where(optimum: Optimum, chosen: Predictions) -> str:
     parts = []
     for column, value in list(zip(chosen.inputs, chosen.given[0], strict=True))[:MOST_NAMED_FACTORS]:
         parts.append(f"{column.name} = {setting(column.show(value))} {column.unit_beside_name}".strip())
-    return ", ".join(parts)
+    (values,) = optimum.goals.predicted(chosen)
+    formulas = [f"{own.column.name} = {with_unit(values[own.place], own.column)}" for own in optimum.goals.on_formulas]
+    return ", ".join(parts) + (f", which makes {joined(formulas)}" if formulas else "")
 
 
-def _expected(optimum: Optimum) -> str:
+def _expected(optimum: Optimum, chosen: Predictions) -> str:
     parts = []
     for output in optimum.goals.outputs:
-        (value,) = optimum.setting.of(output)
-        (lower,), (upper,) = optimum.setting.interval(output)
+        (value,) = chosen.of(output)
+        (lower,), (upper,) = chosen.interval(output)
         parts.append(f"{output.name} = {with_unit(value, output)} ({number(lower)} to {number(upper)})")
     return "; ".join(parts)
 
@@ -51,7 +54,8 @@ def _in_the_way(obstacles: Obstacles) -> list[str]:
     reasons = []
     for missed in obstacles.limits:
         side = "below its min" if missed.predicted < missed.limit else "above its max"
-        reasons.append(f"'{missed.output.name}' is predicted at {missed.predicted:.4g}, {side} of {missed.limit:g}")
+        verb = "is" if missed.is_input else "is predicted at"
+        reasons.append(f"'{missed.column.name}' {verb} {missed.predicted:.4g}, {side} of {missed.limit:g}")
     if obstacles.breaks_constraints:
         reasons.append("the constraints cannot be met within the factors' bounds and steps")
     if obstacles.leaves_data:
@@ -61,10 +65,9 @@ def _in_the_way(obstacles: Obstacles) -> list[str]:
 
 def _before_running(results: PartResults, optimum: Optimum) -> Iterator[str]:
     for wanted in optimum.missed_targets:
-        (nearest,) = optimum.setting.of(wanted.output)
         yield (
-            f"The target of {wanted.goal.target:g} for {wanted.output.name} is not reached: the setting below gives"
-            f" {with_unit(nearest, wanted.output)}."
+            f"The target of {wanted.goal.target:g} for {wanted.column.name} is not reached: the setting below gives"
+            f" {with_unit(optimum.value_of(wanted), wanted.column)}."
         )
     evaluation = results.get(Evaluation)
     if weak := [output.name for output in optimum.goals.outputs if is_uninformative(evaluation.of(output))]:
@@ -98,7 +101,7 @@ def _limit(found: FactorAtLimit) -> str:
 
 def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
     settings = without_unmeasured_levels(results.study, results.experiment)
-    reached = limits_reached(optimum.setting.given[0], results.selection.model, results.experiment, settings)
+    reached = limits_reached(optimum, results.selection.model, results.experiment, settings)
     if reached.factors:
         yield (
             f"This optimum lies on the limit of {joined(list(map(_limit, reached.factors)))}. It is the best within"
@@ -106,6 +109,36 @@ def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
         )
     if reached.edge_of_data:
         yield "This optimum lies on the edge of the region that was measured, and a better setting may lie beyond it."
+
+
+def _close_call(found: CloseLimit, beyond_an_end: str) -> str:
+    name = found.output.name
+    limit = f"{found.limit:g} {found.output.unit_beside_name}".strip()
+    if found.leeway < AT_THE_LIMIT:
+        return f"{name} only just meets its limit of {limit}, so expect about half of new batches to miss it."
+    return (
+        f"The interval of {name} reaches past its limit of {limit}, so expect between {beyond_an_end} and half of new"
+        " batches to miss it."
+    )
+
+
+def _margin(results: PartResults, optimum: Optimum) -> Iterator[str]:
+    """A limit holds for the prediction, about which new results scatter."""
+    if not optimum.close_limits:
+        return
+    level = f"{results.study.interval:.0%}"
+    beyond_an_end = f"{50 * (1 - results.study.interval):.2g}%"
+    yield " ".join(_close_call(found, beyond_an_end) for found in optimum.close_limits)
+    if offer := optimum.with_margin:
+        yield (
+            f"For a margin, run {_where(optimum, offer.setting)}, and expect {_expected(optimum, offer.setting)}."
+            f" It is the best setting whose {level} intervals meet the limits, so about {beyond_an_end} of new batches"
+            " or fewer should miss each."
+        )
+        if offer.setting.extrapolated[0]:
+            yield "The setting with a margin is extrapolated, so its intervals do not hold."
+    else:
+        yield f"No setting that may be recommended keeps the whole {level} intervals within the limits."
 
 
 def _miss(results: PartResults, found: Confirmed) -> str:
@@ -144,19 +177,26 @@ def _still_unconfirmed(results: PartResults) -> Iterator[str]:
         return
     (recommended,) = process.optimum.setting.given
     samples = results.experiment.sound_samples
-    if not any_near(np.array([found.setting for found in process.confirmed]), recommended, samples):
+    made = np.array([found.setting for found in process.confirmed])
+    if any_near(made, recommended, samples):
+        return
+    safer = process.optimum.with_margin
+    if safer and any_near(made, safer.setting.given[0], samples):
+        yield "A confirmation run was made at the setting with a margin, and none at the recommended one."
+    else:
         yield "No confirmation run was made at the recommended setting."
 
 
 def _advice(results: PartResults, optimum: Optimum) -> list[str]:
     if optimum.obstacles:
         reasons = joined(_in_the_way(optimum.obstacles))
-        advice = [f"No setting meets the limits. At the nearest miss ({_where(optimum)}), {reasons}."]
+        advice = [f"No setting meets the limits. At the nearest miss ({_where(optimum, optimum.setting)}), {reasons}."]
     else:
         advice = [
-            f"Run {_where(optimum)}.",
-            f"Expect {_expected(optimum)}. These {results.study.interval:.0%} intervals are optimistic at a searched"
-            " optimum; confirm it by a run.",
+            f"Run {_where(optimum, optimum.setting)}.",
+            f"Expect {_expected(optimum, optimum.setting)}. These {results.study.interval:.0%} intervals are optimistic"
+            " at a searched optimum; confirm it by a run.",
+            *_margin(results, optimum),
             *_on_limits(results, optimum),
         ]
     thin = _thin_evidence(results, optimum)

@@ -39,6 +39,9 @@ def _optimization(results: PartResults, optimum: Optimum) -> Iterator[str]:
     yield f"Settings were optimized by {method}, and one was chosen by Derringer's desirability."
     if optimum.rivals:
         yield f"The same search was run on {_named(results, optimum.rivals)}."
+    if optimum.close_limits:
+        level = f"{results.study.interval:.0%}"
+        yield f"For a margin, the search was repeated with the limits applied to the {level} prediction intervals."
 
 
 def _confirmation(results: PartResults, confirmed: list[Confirmed]) -> str:

@@ -57,7 +57,13 @@ class ProfiledMixture:
 
 @dataclass(frozen=True, kw_only=True)
 class ProfiledGoal:
-    output: int
+    place: int
+    """Among the outputs, followed by the inputs that have a goal."""
+    title: str
+    unit: str
+    measured: Span
+    is_set: bool
+    """Whether it is one of the inputs of a setting."""
     aim: str
     target: float | None
     least: float | None
@@ -88,6 +94,8 @@ class Profile:
     goals: list[ProfiledGoal]
     offers: list[NamedSetting]
     front: list[list[float]]
+    inputs_with_goals: list[list[float]]
+    """Their values at each setting of the front. Some may be formulas, which the page does not compute."""
 
 
 @dataclass(eq=False)

@@ -46,6 +46,8 @@ def draw_map(panel: Any, found: Map, x: Floats, y: Floats) -> None:
         lines = trace(x, y, values, levels, colors="black", linewidths=0.5, linestyles="solid", zorder=1.6)
         for label in panel.clabel(lines, fmt=level_texts(levels), fontsize=6, inline_spacing=2):
             label.set(clip_on=False, in_layout=False)
+        if crossed := sorted({limit for limit in found.limits if np.nanmin(values) < limit < np.nanmax(values)}):
+            trace(x, y, values, crossed, colors=COLORS[5], linewidths=1.2, linestyles="dashed", zorder=1.7)
     else:
         panel.text(0.5, 0.4, number(float(found.values[0])), transform=panel.transAxes, ha="center")
     if found.outside is not None and np.isfinite(found.outside).all() and found.outside.max() > PALE_FROM:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from farina.analysis.goals import ColumnGoal, Goals
 from farina.analysis.optimum import Optimum
 from farina.models.predictions import Predictions
 from farina.records import Floats
@@ -23,15 +24,21 @@ def mark_chosen(panel: Any, point: Floats) -> None:
     panel.plot(*point, **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False, zorder=4)
 
 
+def _in_order(goals: Goals) -> list[ColumnGoal]:
+    """Inputs first, since what is set belongs on the horizontal axis."""
+    return sorted(goals.each, key=lambda wanted: (not wanted.is_input, wanted.place))
+
+
 def trade_offs(optimum: Optimum, front: Predictions) -> Figure:
-    goals = optimum.goals.outputs
+    goals = _in_order(optimum.goals)
+    values = optimum.goals.predicted(front)
     pairs = list(combinations(goals, 2) if len(goals) <= 4 else pairwise([*goals, goals[0]]))[:6]
     figure, axes = panels(len(pairs), height=2.0)
     handles = []
     for panel, (across, up) in zip(axes, pairs, strict=True):
-        handles = panel.plot(front.of(across), front.of(up), "o", color=_FRONT_COLOR, markersize=3)
-        handles += panel.plot(optimum.setting.of(across), optimum.setting.of(up), **_STAR)
-        panel.set(xlabel=wrapped(across.label, 28), ylabel=wrapped(up.label, 24))
+        handles = panel.plot(values[:, across.place], values[:, up.place], "o", color=_FRONT_COLOR, markersize=3)
+        handles += panel.plot(optimum.value_of(across), optimum.value_of(up), **_STAR)
+        panel.set(xlabel=wrapped(across.column.label, 28), ylabel=wrapped(up.column.label, 24))
     legend_below(figure, handles, ["Pareto front", "recommended"])
     return figure
 
@@ -50,11 +57,14 @@ def _vertical_axis(panel: Any, place: int, column: Column, values: Floats, room:
 
 
 def parallel_coordinates(optimum: Optimum, front: Predictions) -> Figure:
-    goals = optimum.goals.outputs[:MOST_AXES]
-    columns = front.inputs[:MOST_AXES] + goals
+    inputs = front.inputs[:MOST_AXES]
+    drawn = [column.name for column in inputs]
+    goals = [wanted for wanted in _in_order(optimum.goals) if wanted.column.name not in drawn][:MOST_AXES]
+    columns = inputs + [wanted.column for wanted in goals]
 
     def lines(settings: Predictions) -> Floats:
-        return np.column_stack([settings.given[:, :MOST_AXES], *map(settings.of, goals)])
+        of_goals = optimum.goals.predicted(settings)[:, [wanted.place for wanted in goals]]
+        return np.hstack([settings.given[:, :MOST_AXES], of_goals])
 
     values = np.vstack([lines(front), lines(optimum.setting)])
     span = np.ptp(values, axis=0)

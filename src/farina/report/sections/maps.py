@@ -102,6 +102,8 @@ def maps_of_model(results: PartResults, optimum: Optimum) -> Blocks:
     maps = [_telling(own, surfaces) for own in all_maps]
     starred = "nearest miss" if optimum.obstacles else "recommended setting"
     held = f"with any others as at the {starred} (the star). Pale areas are extrapolation."
+    if any(found.limits for own in maps for found in own):
+        held += " A dashed contour is a limit."
     subject = _Subject(title="The selected model's predictions", held=held, sources=csv_files("optimum"))
     yield from subject.flat(maps, "mixture", "contours")
     # Perspective is the slowest to draw, and one view of an output's shape is enough.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from farina.analysis.goals import OutputGoal
+from farina.analysis.goals import ColumnGoal, Goals
 from farina.analysis.optimum import Offer, Optimum, Reason
 from farina.analysis.process import ProcessAnalysis
 from farina.analysis.rivals import Predictor
@@ -19,9 +19,9 @@ from farina.report.sections.maps import maps_of_model
 from farina.tables.samples import Column
 
 
-def _wish(wanted: OutputGoal) -> str:
+def _wish(wanted: ColumnGoal) -> str:
     goal = wanted.goal
-    name = wanted.output.name
+    name = wanted.column.name
     aims = {
         "minimize": f"minimize {name}",
         "maximize": f"maximize {name}",
@@ -55,8 +55,15 @@ class _Line:
         return float(self.outputs[place])
 
 
-def _lines_of(offer: Offer) -> list[_Line]:
-    (given,) = offer.setting.given
+def _printed_inputs(optimum: Optimum) -> list[tuple[int, Column]]:
+    """The first ones and all that have a goal, by their places in `Goals.with_formulas`."""
+    aimed_at = [wanted.column.name for wanted in optimum.goals.on_inputs]
+    inputs = optimum.goals.with_formulas(optimum.setting).inputs
+    return [(k, column) for k, column in enumerate(inputs) if k < MOST_PRINTED_FACTORS or column.name in aimed_at]
+
+
+def _lines_of(offer: Offer, goals: Goals) -> list[_Line]:
+    (given,) = goals.with_formulas(offer.setting).given
     (predicted,) = offer.setting.decided
     outside = bool(offer.setting.extrapolated[0])
     if offer.measured is not None:
@@ -73,7 +80,7 @@ def _lines_of(offer: Offer) -> list[_Line]:
 
 def _settings_table(caption: str, lines: list[_Line], optimum: Optimum, sources: list[str]) -> Block:
     columns: list[TableColumn[_Line]] = [TableColumn("Choice", lambda line: line.title)]
-    for place, column in enumerate(optimum.setting.inputs[:MOST_PRINTED_FACTORS]):
+    for place, column in _printed_inputs(optimum):
         columns.append(TableColumn(column.label, partial(_Line.input, place=place, column=column), setting))
     for output in optimum.goals.outputs:
         place = optimum.setting.place(output)
@@ -84,13 +91,15 @@ def _settings_table(caption: str, lines: list[_Line], optimum: Optimum, sources:
 
 
 def _choices(optimum: Optimum) -> Blocks:
-    lines = [line for offer in optimum.offers if offer.by_rival is None for line in _lines_of(offer)]
+    lines = [line for offer in optimum.offers if offer.by_rival is None for line in _lines_of(offer, optimum.goals)]
     caption = "Settings to choose from, with the selected model's predictions. Desirability scores them from 0 to 1."
     if any(offer.reason is Reason.KNEE for offer in optimum.offers):
         caption += " The knee is the compromise past which a small gain in one goal costs much in another."
+    if optimum.with_margin:
+        caption += " With a margin, the prediction intervals meet the limits too."
     yield _settings_table(caption, lines, optimum, csv_files("choices"))
-    front = optimum.front
-    if front is not None and len(front) > 1:
+    if optimum.front is not None and len(optimum.front) > 1:
+        front = optimum.goals.with_formulas(optimum.front)
         lines = [
             _Line(given=front.given[k], outputs=front.decided[k], is_extrapolated=bool(front.extrapolated[k]))
             for k in range(len(front))
@@ -109,8 +118,8 @@ class _Aspect:
     text: Callable[[Offer], str]
 
 
-def _factor_aspect(place: int, column: Column) -> _Aspect:
-    return _Aspect(column.label, lambda offer: setting(column.show(offer.setting.given[0, place])))
+def _factor_aspect(place: int, column: Column, goals: Goals) -> _Aspect:
+    return _Aspect(column.label, lambda offer: setting(column.show(goals.with_formulas(offer.setting).given[0, place])))
 
 
 def _output_aspects(output: Column, place: int, selected: str) -> tuple[_Aspect, _Aspect]:
@@ -131,10 +140,7 @@ def _side_by_side(results: PartResults, optimum: Optimum) -> Blocks:
     if len(offers) > 1:
         pairs = [_output_aspects(output, optimum.setting.place(output), selected) for output in optimum.goals.outputs]
         aspects = [
-            *(
-                _factor_aspect(place, column)
-                for place, column in enumerate(optimum.setting.inputs[:MOST_PRINTED_FACTORS])
-            ),
+            *(_factor_aspect(place, column, optimum.goals) for place, column in _printed_inputs(optimum)),
             *(own for own, _ in pairs),
             *(by_selected for _, by_selected in pairs),
             _Aspect(f"Desirability, by the {selected}", lambda offer: fraction(offer.desirability)),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from farina.analysis.about_mean import typical_row
+from farina.analysis.goals import ColumnGoal
 from farina.analysis.optimum import Offer, Optimum, Reason
 from farina.analysis.process import ProcessAnalysis
 from farina.experiment.mixtures import TOLERANCE
@@ -37,6 +38,7 @@ MOST_TRACE_POINTS = 25
 START_DIGITS = 2  # of an input's range
 _OFFERED = {
     Reason.RECOMMENDED: "Recommendation",
+    Reason.WITH_MARGIN: "With a margin",
     Reason.NEAREST_MISS: "Nearest to the limits",
     Reason.BEST_MEASURED: "Best measured run",
 }
@@ -74,6 +76,7 @@ def profiler_of(
     has_sliders = len(inputs) <= MOST_SLIDERS and not is_spectrum(samples.x, samples.encoding.numeric)
     affordable_points = STEPS_FOR_A_REDRAW // max(script.steps * len(inputs), 1)
     mixture = experiment.mixture
+    front = _front(optimum) if optimum else []
     profile = Profile(
         inputs=inputs,
         outputs=[
@@ -90,7 +93,8 @@ def profiler_of(
         mixture=ProfiledMixture(mixture.places, mixture.total, TOLERANCE) if mixture else None,
         goals=_goals(optimum) if optimum else [],
         offers=[_named(offer) for offer in optimum.offers if offer.reason in _OFFERED] if optimum else [],
-        front=_front(optimum) if optimum else [],
+        front=front,
+        inputs_with_goals=optimum.goals.inputs_at(np.array(front)).tolist() if optimum and front else [],
     )
     return Profiler(profile, script.source)
 
@@ -167,11 +171,25 @@ def _rounded(value: float, source: ProfiledInput) -> float:
 
 def _goals(optimum: Optimum) -> list[ProfiledGoal]:
     """A goal of limits alone gets the aim that the search gave it."""
-    goals = {wanted.place: wanted.goal for wanted in [*optimum.goals.each, *optimum.goals.aims]}
-    return [
-        ProfiledGoal(output=place, aim=goal.aim, target=goal.target, least=goal.min, most=goal.max, weight=goal.weight)
-        for place, goal in goals.items()
-    ]
+    goals = {wanted.place: wanted for wanted in [*optimum.goals.each, *optimum.goals.aims]}
+    inputs = [column.name for column in optimum.setting.inputs]
+    return [_goal(wanted, is_set=wanted.column.name in inputs) for wanted in goals.values()]
+
+
+def _goal(wanted: ColumnGoal, is_set: bool) -> ProfiledGoal:
+    title, unit = _title_and_unit(wanted.column)
+    return ProfiledGoal(
+        place=wanted.place,
+        title=title,
+        unit=unit,
+        measured=Span(wanted.least_measured, wanted.most_measured),
+        is_set=is_set,
+        aim=wanted.goal.aim,
+        target=wanted.goal.target,
+        least=wanted.goal.min,
+        most=wanted.goal.max,
+        weight=wanted.goal.weight,
+    )
 
 
 def _named(offer: Offer) -> NamedSetting:

@@ -5,11 +5,10 @@ const FRONT = { width: 320, height: 190, left: 46, right: 308, top: 10, bottom: 
 class Front {
   constructor(explorer) {
     this.explorer = explorer;
-    this.outputs = PROFILE.goals.map((goal) => goal.output);
-    this.points = predict(PROFILE.front).map((prediction, k) => this.pointOf(PROFILE.front[k], prediction, k + 1));
+    this.outcomes = PROFILE.goals.filter((goal) => !goal.is_set);
+    this.points = predict(PROFILE.front).map((prediction, k) => this.pointOf(k, prediction));
     this.fields = new GoalFields(() => this.pick());
-    const outputs = this.outputs.map((k) => PROFILE.outputs[k]);
-    const headings = ["Setting", ...[...PROFILE.inputs, ...outputs].map(labelOf)];
+    const headings = ["Setting", ...[...PROFILE.inputs, ...this.outcomes].map(labelOf)];
     byId("front").append(table(headings, this.points.map((point) => point.row)));
     byId("reset-goals").addEventListener("click", () => {
       this.fields.reset();
@@ -19,13 +18,15 @@ class Front {
     explorer.listeners.push((setting) => this.markLoaded(setting));
   }
 
-  pointOf(setting, prediction, number) {
+  pointOf(index, prediction) {
+    const setting = PROFILE.front[index];
+    const number = index + 1;
     const load = () => this.explorer.load(setting);
-    const values = prediction.results.map((result) => result.value);
+    const values = [...prediction.results.map((result) => result.value), ...PROFILE.inputs_with_goals[index]];
     const row = tableRow([
       button(`Load ${number}`, load),
       ...PROFILE.inputs.map((input, k) => inputText(input, setting[k])),
-      ...this.outputs.map((k) => fixed(values[k], decimalsFor(values[k], 4))),
+      ...this.outcomes.map(({ place }) => fixed(values[place], decimalsFor(values[place], 4))),
     ]);
     const dot = shape("circle", { r: 5 }, shape("title", {}, `Load setting ${number}`));
     dot.addEventListener("click", load);
@@ -34,7 +35,7 @@ class Front {
 
   addPlot() {
     const [across, up] = ["Across", "Up"].map((name, side) => {
-      const options = this.outputs.map((k) => element("option", { value: k }, labelOf(PROFILE.outputs[k])));
+      const options = PROFILE.goals.map((goal) => element("option", { value: goal.place }, labelOf(goal)));
       const list = element("select", { autocomplete: "off" }, ...options);
       list.selectedIndex = side ? rivalGoal() : 0;
       list.addEventListener("input", () => draw());
@@ -101,8 +102,8 @@ class Front {
 
 // The goal likeliest to pull against the first one.
 function rivalGoal() {
-  const opposed = PROFILE.goals.findIndex((goal) => goal.aim !== PROFILE.goals[0].aim);
-  return opposed > 0 ? opposed : PROFILE.goals.length - 1;
+  const aims = [...PROFILE.goals.keys()].filter((k) => k > 0 && PROFILE.goals[k].aim !== "within");
+  return aims.find((k) => PROFILE.goals[k].aim !== PROFILE.goals[0].aim) ?? aims.at(-1) ?? PROFILE.goals.length - 1;
 }
 
 function described(setting) {

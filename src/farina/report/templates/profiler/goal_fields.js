@@ -3,15 +3,14 @@
 const GOAL_PARTS = { weight: "Weight", least: "Lower limit", most: "Upper limit" };
 
 function aimText(goal) {
-  const output = PROFILE.outputs[goal.output];
-  if (goal.aim === "target") return `Bring ${labelOf(output)} to ${goal.target}`;
+  if (goal.aim === "target") return `Bring ${labelOf(goal)} to ${goal.target}`;
   const verbs = { minimize: "Minimize", maximize: "Maximize", within: "Keep" };
-  return `${verbs[goal.aim]} ${labelOf(output)}`;
+  return `${verbs[goal.aim]} ${labelOf(goal)}`;
 }
 
 // An empty limit is no limit.
-function readGoalPart(part, text, output) {
-  if (part !== "weight") return text.trim() ? readNumber(text, output.unit) : { value: null };
+function readGoalPart(part, text, unit) {
+  if (part !== "weight") return text.trim() ? readNumber(text, unit) : { value: null };
   const entry = readNumber(text, "");
   return entry.value < 0 ? { problem: "it cannot be below 0" } : entry;
 }
@@ -20,7 +19,7 @@ class GoalFields {
   constructor(onChange) {
     this.fields = PROFILE.goals.map((goal) => {
       const fields = Object.entries(GOAL_PARTS).map(([part, name]) => {
-        const label = `${name} of ${PROFILE.outputs[goal.output].title}`;
+        const label = `${name} of ${goal.title}`;
         const node = numberField({ "aria-label": label });
         node.hidden = part === "weight" && goal.aim === "within";
         node.addEventListener("input", onChange);
@@ -48,16 +47,15 @@ class GoalFields {
   read() {
     const problems = [];
     const goals = PROFILE.goals.map((original, k) => {
-      const output = PROFILE.outputs[original.output];
       const goal = { ...original };
       for (const { part, label, node } of this.fields[k]) {
-        const { value, problem } = readGoalPart(part, node.value, output);
+        const { value, problem } = readGoalPart(part, node.value, goal.unit);
         goal[part] = value;
         node.setAttribute("aria-invalid", Boolean(problem));
         if (problem) problems.push(`${label}: ${problem}.`);
       }
       if ((goal.least ?? -Infinity) > (goal.most ?? Infinity)) {
-        problems.push(`The lower limit of ${output.title} is above its upper one.`);
+        problems.push(`The lower limit of ${goal.title} is above its upper one.`);
       }
       return goal;
     });

@@ -2,7 +2,7 @@
 
 // 1 at the least acceptable value: the limit, or else the worst one measured. 0 at the target or the best.
 function objective(goal, value) {
-  const measured = PROFILE.outputs[goal.output].measured;
+  const { measured } = goal;
   const low = goal.least ?? measured.low;
   const high = goal.most ?? measured.high;
   const narrowest = 1e-3 * (measured.high - measured.low);
@@ -14,9 +14,11 @@ function objective(goal, value) {
   return 1 - gain / Math.max(high - low, narrowest);
 }
 
+// A setting that the search left on a limit may pass it by a last digit here.
 function meetsLimits(goals, values) {
-  return goals.every(({ output, least, most }) => {
-    return values[output] >= (least ?? -Infinity) && values[output] <= (most ?? Infinity);
+  return goals.every(({ place, measured, least, most }) => {
+    const slack = 1e-9 * (measured.high - measured.low);
+    return values[place] >= (least ?? -Infinity) - slack && values[place] <= (most ?? Infinity) + slack;
   });
 }
 
@@ -32,7 +34,7 @@ function desirability(aims, objectives, ideal) {
 // Of points that meet the limits. Where all have a desirability of 0, the one that comes nearest.
 function mostDesirable(goals, points) {
   const aims = goals.filter((goal) => goal.aim !== "within" && goal.weight > 0);
-  const objectives = points.map(({ values }) => aims.map((aim) => objective(aim, values[aim.output])));
+  const objectives = points.map(({ values }) => aims.map((aim) => objective(aim, values[aim.place])));
   const ideal = aims.map((_, k) => Math.min(...objectives.map((own) => own[k])));
   const ranked = objectives.map((own, k) => {
     return { point: points[k], overall: desirability(aims, own, ideal), worst: Math.max(...own) };
