@@ -64,9 +64,9 @@ def test_the_shortest_time_lies_on_the_limit_and_the_margin_puts_the_interval_th
     best, safer = choices.loc["recommended"], choices.loc["with a margin"]
     assert best.temp == 80
     assert best.time == pytest.approx(time_to(0.1, 80), rel=0.03)
-    assert best.time == pytest.approx(crossing(model, 80), rel=1e-3)
-    assert 0.0998 < best.MR_predicted <= 0.1
-    assert safer.time == pytest.approx(crossing(model, safer.temp, "MR_upper"), rel=1e-3)
+    assert best.time == pytest.approx(crossing(model, 80), rel=1e-5)
+    assert 0.09999 < best.MR_predicted <= 0.1
+    assert safer.time == pytest.approx(crossing(model, safer.temp, "MR_upper"), rel=1e-5)
     assert time_to(0.1 - NOISE, 80) < safer.time < time_to(0.05, 80)
     assert choices.MR_surface["response surface optimum"] == pytest.approx(0.1, abs=1e-3)
     assert list(choices.loc["best measured run", ["temp", "time"]]) == [80, 75]
@@ -74,9 +74,9 @@ def test_the_shortest_time_lies_on_the_limit_and_the_margin_puts_the_interval_th
 
 def test_two_limits_meet_at_the_known_corner(solve):
     temp = brentq(lambda temp: 1e-4 * (temp - 40) ** 2 * time_to(0.1, temp) - 7, 50, 80)
-    found = solve(SHORTEST | {"browning": {"max": 7}}, generations=150)["optimum"].iloc[0]
+    found = solve(SHORTEST | {"browning": {"max": 7}})["optimum"].iloc[0]
     assert (found.temp, found.time) == pytest.approx((temp, time_to(0.1, temp)), rel=0.03)
-    assert (found.MR_predicted, found.browning_predicted) == pytest.approx((0.1, 7), rel=2e-3)
+    assert (found.MR_predicted, found.browning_predicted) == pytest.approx((0.1, 7), rel=1e-5)
 
 
 def test_time_against_browning_is_a_front_along_the_limit(solve):

@@ -162,6 +162,11 @@ class Goals(Record):
         aims = [wanted for wanted in self.each if wanted.goal.aim != "within"]
         return aims or [wanted.aimed_inside() for wanted in self.on_outputs]
 
+    @property
+    def aims_at_one_input(self) -> bool:
+        """Then only limits hold the optimum back, and it lies on them."""
+        return [aim.is_input for aim in self.aims] == [True]
+
     def inputs_at(self, settings: Floats) -> Floats:
         """A column for each input that has a goal."""
         return self.encoding.features(settings) if self.encoding else settings[:, :0]

@@ -10,6 +10,7 @@ from farina.analysis.fronts import hypervolume, thin
 from farina.analysis.goals import Goals
 from farina.analysis.nsga2 import Population, SearchedFront, nsga2
 from farina.analysis.optimum import OPTIMUM_OF, MissedLimit, Obstacles, Offer, Optimum, Reason, close_limits
+from farina.analysis.refining import refined
 from farina.analysis.rivals import Predictor, Respond
 from farina.models.model import Model
 from farina.parallel import Watcher, step_of, unwatched
@@ -110,7 +111,10 @@ class Optimizer:
         )
         starts = self.factors.encode(measured[: self.settings.population // 2])
         categories = self.factors.categories.tolist()
-        return nsga2(evaluate, starts, self.settings, seed=self.seed, unordered=categories, watcher=watcher)
+        found = nsga2(evaluate, starts, self.settings, seed=self.seed, unordered=categories, watcher=watcher)
+        if self.goals.aims_at_one_input and len(found.archive):
+            return refined(found, evaluate, seed=self.seed)
+        return found
 
     def _from_front(self, front: Population) -> list[Offer]:
         settings = self.factors.decode(front.genes)

@@ -37,6 +37,8 @@ def _optimization(results: PartResults, optimum: Optimum) -> Iterator[str]:
         yield f"Settings were searched by {method}, and none met the limits."
         return
     yield f"Settings were optimized by {method}, and one was chosen by Derringer's desirability."
+    if optimum.goals.aims_at_one_input:
+        yield "That setting was refined by differential evolution."
     if optimum.rivals:
         yield f"The same search was run on {_named(results, optimum.rivals)}."
     if optimum.close_limits:
