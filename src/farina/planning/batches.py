@@ -24,6 +24,7 @@ CANDIDATES = 500
 NEAR_EACH = 25
 LEADERS = 4
 REACHES = (0.2, 0.08, 0.03)  # of the rounds that refine the leading candidates, in factors' ranges
+ROUNDING_REACH = 0.005
 MOST_RIVALS = 30  # measured settings that may truly be the best
 FAILURE_REACH = 0.4  # in coordinates, which run from -1 to 1
 WORTH_A_RUN = 0.25  # of the noise
@@ -189,6 +190,18 @@ class _Planner:
         self.pool = np.vstack([self.pool[stronger], settings[order[: 2 * NEAR_EACH]]])
         return (settings[order[0]], float(worth[order[0]])) if worth[order[0]] >= 0 else None
 
+    def on_grid(self, setting: Floats, grid: Grid) -> Floats:
+        """Rounding may take a formula past its limit. Then the nearest rounded setting within it stands in."""
+        candidates = grid.rounded(setting[None])
+        if not self.goals.allows(candidates)[0]:
+            near = grid.rounded(self._near(setting[None], ROUNDING_REACH))
+            candidates = near[self.goals.allows(near)]
+        if not len(candidates):
+            return setting
+        distances = np.square(self.worlds.coordinates(candidates) - self.worlds.coordinates(setting[None])).sum(axis=1)
+        nearest: Floats = candidates[distances.argmin()]
+        return nearest
+
     def take(self, setting: Floats) -> None:
         self.gains.add(self.worlds.fix(setting))
         self.taken = np.vstack([self.taken, setting])
@@ -266,9 +279,7 @@ def propose_batch(space: Space, runs: Runs, goals: Goals, *, size: int, seed: in
     total_gain = 0.0
     while len(chosen) < size and (found := planner.best_addition()):
         best, gain = found
-        setting = grid.rounded(best[None])[0]
-        if not goals.allows(setting[None])[0]:  # rounding has taken a formula past its limit
-            setting = best
+        setting = planner.on_grid(best, grid)
         total_gain += gain
         is_last = len(chosen) == size - 1 > 0
         if is_last and total_gain < WORTH_A_RUN * planner.noise and (repeat := planner.repeat_of_best()) is not None:

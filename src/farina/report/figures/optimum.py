@@ -15,6 +15,7 @@ from farina.report.numbers import number
 from farina.tables.samples import Column
 
 MOST_AXES = 7  # of inputs, and of goals, in parallel coordinates
+LEAST_SPAN = 0.05  # of the measured range
 _FRONT_COLOR = COLORS[0]
 _CHOSEN_COLOR = COLORS[5]
 _STAR: dict[str, Any] = {"marker": "*", "linestyle": "", "markersize": 10, "color": _CHOSEN_COLOR}
@@ -24,13 +25,16 @@ def mark_chosen(panel: Any, point: Floats) -> None:
     panel.plot(*point, **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False, zorder=4)
 
 
-def _in_order(goals: Goals) -> list[ColumnGoal]:
-    """Inputs first, since what is set belongs on the horizontal axis."""
-    return sorted(goals.each, key=lambda wanted: (not wanted.is_input, wanted.place))
+def _drawn(goals: Goals, front: Predictions) -> list[ColumnGoal]:
+    """Inputs first. A limit along which the whole front runs is left out: it would show only the search's scatter."""
+    spans = np.ptp(goals.predicted(front), axis=0)
+    aimed_at = [aim.place for aim in goals.aims]
+    moving = [own for own in goals.each if own.place in aimed_at or spans[own.place] > LEAST_SPAN * own.measured_range]
+    return sorted(moving, key=lambda wanted: (not wanted.is_input, wanted.place))
 
 
 def trade_offs(optimum: Optimum, front: Predictions) -> Figure:
-    goals = _in_order(optimum.goals)
+    goals = _drawn(optimum.goals, front)
     values = optimum.goals.predicted(front)
     pairs = list(combinations(goals, 2) if len(goals) <= 4 else pairwise([*goals, goals[0]]))[:6]
     figure, axes = panels(len(pairs), height=2.0)
@@ -59,7 +63,7 @@ def _vertical_axis(panel: Any, place: int, column: Column, values: Floats, room:
 def parallel_coordinates(optimum: Optimum, front: Predictions) -> Figure:
     inputs = front.inputs[:MOST_AXES]
     drawn = [column.name for column in inputs]
-    goals = [wanted for wanted in _in_order(optimum.goals) if wanted.column.name not in drawn][:MOST_AXES]
+    goals = [wanted for wanted in _drawn(optimum.goals, front) if wanted.column.name not in drawn][:MOST_AXES]
     columns = inputs + [wanted.column for wanted in goals]
 
     def lines(settings: Predictions) -> Floats:
