@@ -14,7 +14,7 @@ from farina.analysis.process import resolve_goals
 from farina.errors import FarinaError
 from farina.pipeline.design_request import DesignRequest
 from farina.pipeline.equal_optima import are_equivalent
-from farina.pipeline.preview import preview_sheet
+from farina.pipeline.preview import check_goals_without_inputs, preview_sheet
 from farina.planning.notation import one_goal_each, parse_limit
 from farina.planning.study_runs import propose_for_study
 from farina.tables.reading import sheet_of
@@ -224,6 +224,8 @@ def test_wishes_that_contradict_each_other_are_refused():
 
 
 def roles(table, **options):
+    if "inputs" not in options:
+        check_goals_without_inputs(sheet_of(table), options)
     study = preview_sheet(sheet_of(table), options).study
     return study.inputs, study.outputs
 

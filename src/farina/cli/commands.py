@@ -62,8 +62,11 @@ def _start_study(table: Path, name: str | None, settings: dict[str, Any], force:
     if "outputs" not in settings and "goals" not in settings:
         raise FarinaError(f"Name the column to predict with -y. 'farina check {table}' shows the columns.")
     from farina.pipeline.new_study import start_study
+    from farina.pipeline.preview import check_goals_without_inputs, read_with
     from farina.pipeline.project import Project
 
+    if "goals" in settings and "inputs" not in settings:
+        check_goals_without_inputs(read_with(table, settings), settings)
     started = start_study(Project(), table, name, settings, force)
     tell(*started.notes)
     return started.file

@@ -104,8 +104,6 @@ def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
         options = with_goals_as_outputs(sheet, options)
     roles = _roles(sheet, options)
     settings = _with_roles(options, roles)
-    if "goals" in options and "inputs" not in options:
-        check_found_inputs(sheet, options, roles.inputs, settings.get("categories", []))
     study = study_of(sheet, settings)
     experiment = experiment_of(validate(study, sheet)[""], study)
     split_rows(experiment, study.split, seed=study.seed)
@@ -114,6 +112,13 @@ def preview_sheet(sheet: Sheet, options: dict[str, Any]) -> Preview:
         settings["response_surface"] = {}
         study = study.model_copy(update={"response_surface": Surface()})
     return Preview(settings, study, roles, experiment)
+
+
+def check_goals_without_inputs(sheet: Sheet, options: dict[str, Any]) -> None:
+    """Refuses, unless the table makes plain which columns can be set."""
+    options = with_goals_as_outputs(sheet, options)
+    settings = _with_roles(options, _roles(sheet, options))
+    check_found_inputs(sheet, options, settings["inputs"], settings.get("categories", []))
 
 
 def findings_in(sheet: Sheet, options: dict[str, Any]) -> list[str]:
