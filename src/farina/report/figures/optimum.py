@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from farina.analysis.goals import ColumnGoal, Goals
 from farina.analysis.optimum import Optimum
 from farina.models.predictions import Predictions
 from farina.records import Floats
@@ -14,6 +15,7 @@ from farina.report.numbers import number
 from farina.tables.samples import Column
 
 MOST_AXES = 7  # of inputs, and of goals, in parallel coordinates
+LEAST_SPAN = 0.05  # of the measured range
 _FRONT_COLOR = COLORS[0]
 _CHOSEN_COLOR = COLORS[5]
 _STAR: dict[str, Any] = {"marker": "*", "linestyle": "", "markersize": 10, "color": _CHOSEN_COLOR}
@@ -23,15 +25,24 @@ def mark_chosen(panel: Any, point: Floats) -> None:
     panel.plot(*point, **_STAR, markeredgecolor="white", markeredgewidth=0.6, clip_on=False, in_layout=False, zorder=4)
 
 
+def _drawn(goals: Goals, front: Predictions) -> list[ColumnGoal]:
+    """Inputs first. A limit along which the whole front runs is left out: it would show only the search's scatter."""
+    spans = np.ptp(goals.predicted(front), axis=0)
+    aimed_at = [aim.place for aim in goals.aims]
+    moving = [own for own in goals.each if own.place in aimed_at or spans[own.place] > LEAST_SPAN * own.measured_range]
+    return sorted(moving, key=lambda wanted: (not wanted.is_input, wanted.place))
+
+
 def trade_offs(optimum: Optimum, front: Predictions) -> Figure:
-    goals = optimum.goals.outputs
+    goals = _drawn(optimum.goals, front)
+    values = optimum.goals.predicted(front)
     pairs = list(combinations(goals, 2) if len(goals) <= 4 else pairwise([*goals, goals[0]]))[:6]
     figure, axes = panels(len(pairs), height=2.0)
     handles = []
     for panel, (across, up) in zip(axes, pairs, strict=True):
-        handles = panel.plot(front.of(across), front.of(up), "o", color=_FRONT_COLOR, markersize=3)
-        handles += panel.plot(optimum.setting.of(across), optimum.setting.of(up), **_STAR)
-        panel.set(xlabel=wrapped(across.label, 28), ylabel=wrapped(up.label, 24))
+        handles = panel.plot(values[:, across.place], values[:, up.place], "o", color=_FRONT_COLOR, markersize=3)
+        handles += panel.plot(optimum.value_of(across), optimum.value_of(up), **_STAR)
+        panel.set(xlabel=wrapped(across.column.label, 28), ylabel=wrapped(up.column.label, 24))
     legend_below(figure, handles, ["Pareto front", "recommended"])
     return figure
 
@@ -50,11 +61,14 @@ def _vertical_axis(panel: Any, place: int, column: Column, values: Floats, room:
 
 
 def parallel_coordinates(optimum: Optimum, front: Predictions) -> Figure:
-    goals = optimum.goals.outputs[:MOST_AXES]
-    columns = front.inputs[:MOST_AXES] + goals
+    inputs = front.inputs[:MOST_AXES]
+    drawn = [column.name for column in inputs]
+    goals = [wanted for wanted in _drawn(optimum.goals, front) if wanted.column.name not in drawn][:MOST_AXES]
+    columns = inputs + [wanted.column for wanted in goals]
 
     def lines(settings: Predictions) -> Floats:
-        return np.column_stack([settings.given[:, :MOST_AXES], *map(settings.of, goals)])
+        of_goals = optimum.goals.predicted(settings)[:, [wanted.place for wanted in goals]]
+        return np.hstack([settings.given[:, :MOST_AXES], of_goals])
 
     values = np.vstack([lines(front), lines(optimum.setting)])
     span = np.ptp(values, axis=0)
