@@ -1,7 +1,28 @@
+rule fit_curves:
+    """Kinetics and shelf life. Publishes tables/curve_*.csv and time_to_limit.csv."""
+    input:
+        experiment=work("results/{study}/work/experiment.json"),
+    output:
+        curves=update("results/{study}/work/curves.json"),
+    log:
+        "logs/{study}/fit_curves.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+        runtime=minutes,
+    params:
+        run=RUN,
+    shell:
+        "{params.run:q} fit_curves {threads} {wildcards.study:q} 2> {log:q}"
+
+
 rule describe_table:
     """Publishes tables/correlations.csv, trends.csv, anova.csv, group_means.csv and means_within.csv."""
     input:
         experiment=work("results/{study}/work/experiment.json"),
+        curves=outputs_of("fit_curves"),
     output:
         description=update("results/{study}/work/description.json"),
     log:

@@ -30,3 +30,9 @@ trends:
     sd: {hardness: hardness_sd, crispness: crispness_sd, aoa: aoa_sd}
   - {x: hardness, y: aoa, by: temperature, sd: {aoa: aoa_sd}}
   - {x: crispness, y: aoa, by: temperature, sd: {aoa: aoa_sd}}
+
+# How long until the activity has fallen to 20%?
+curves:
+  time: month
+  conditions: temperature
+  limits: {aoa: 20}

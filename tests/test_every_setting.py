@@ -66,6 +66,11 @@ TRIAL = BLEND | {
     "fit_model": False,
     "comparisons": [{"by": "kind", "block": "block"}],
 }
+LAYOUT = {"time": "day", "values": "y", "headings": "heat", "further_headings": "size"}
+WIDE = PLAIN | {"table": "wide.csv", "inputs": ["day", "heat", "size"], "wide": LAYOUT}
+CONFIRMED_WIDE = WIDE | {"confirmation_table": {"file": "wide_later.csv", "wide": LAYOUT}}
+HEADINGS = ["4 °C, 2 mm", "4 °C, 4 mm", "20 °C, 2 mm", "20 °C, 4 mm", "30 °C, 2 mm"]
+RELAID = {"time": "Day", "values": "Y", "headings": "Heat", "further_headings": "Size", "columns": HEADINGS[:4]}
 EVOLUTION = {
     "population": 6,
     "generations": 3,
@@ -95,6 +100,8 @@ EDITS = [
     *edits(SCANS, ("detect",), replicates=False),
     *edits(FOUND, ("detect",), mixture=False, bounds=False, whole_numbers=False),
     *edits(WORKBOOK, (), sheet="second"),
+    *edits(WIDE, ("wide",), **RELAID),
+    *edits(CONFIRMED_WIDE, ("confirmation_table", "wide"), **RELAID),
     *edits(BLEND, (), preset="default"),
     *edits(TYPED_IN, (), network="second.json"),
     *edits(RULES, ("columns", "y"), min=-2, max=3, type="number", unit="g"),
@@ -173,6 +180,9 @@ def sources(tmp_path_factory):
     table = table.assign(z=table.y.abs(), passes=np.arange(40) % 5 + 1)
     table.assign(heat=table.day // 8, day=table.day % 8).to_csv(folder / "curves.csv", index=False)
     pd.concat([table, table.assign(a=table.a + 0.001)]).to_csv(folder / "scans.csv", index=False)
+    wide = pd.DataFrame(table.y.to_numpy().reshape(8, 5), columns=HEADINGS).rename_axis("day")
+    wide.to_csv(folder / "wide.csv")
+    (wide.tail(1) + 1).to_csv(folder / "wide_later.csv")
     table.loc[3, "a"] = np.nan
     table.assign(y=table.y.mask(table.day == 7, -999)).to_csv(folder / "odd.csv", index=False)
     table.to_csv(folder / "table.csv", index=False)

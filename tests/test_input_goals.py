@@ -113,8 +113,9 @@ def test_a_limit_that_leaves_too_little_time_is_a_miss(solve):
     assert tables["failed_limits"].to_numpy().tolist() == [["MR", pytest.approx(np.exp(-30 * rate(80)), abs=0.02), 0.1]]
 
 
-def test_a_cost_formula_has_its_known_minimum_inside_the_ranges():
-    settings = {"derived": {"cost": "time + 2.2 * temp"}, "inputs": ["temp", "time", "cost"], "preset": "quick"}
+@pytest.mark.parametrize("inputs", [["temp", "time"], ["temp", "time", "cost"]])
+def test_a_cost_formula_has_its_known_minimum_inside_the_ranges(inputs):
+    settings = {"derived": {"cost": "time + 2.2 * temp"}, "inputs": inputs, "preset": "quick"}
     analysis = analysis_of(drying(), ["MR"], goals={"cost": "minimize", "MR": {"max": 0.1}}, **settings)
     tables = frames(analysis.process(analysis.final.model))
     known = minimize_scalar(lambda temp: time_to(0.1, temp) + 2.2 * temp, bounds=(50, 80))

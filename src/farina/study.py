@@ -242,7 +242,10 @@ class Repeat(Settings):
 
 
 class Goal(Limits):
-    """What is wanted of an output. `minimize` or `maximize` alone is short for `aim`. `min` and `max` must be met."""
+    """What is wanted of an output or a numeric input. `minimize` or `maximize` alone is short for `aim`.
+
+    `min` and `max` must be met: for an output, by its prediction.
+    """
 
     aim: Literal["minimize", "maximize", "target", "within"] = about("within", "`within` only applies the limits.")
     target: float | None = about(None, "The value to hit; implies `aim: target`.")
@@ -363,7 +366,9 @@ class Moisture(Settings):
         None, "Default: found from the column's name and values."
     )
     equilibrium: float | str | None = about(
-        None, "The reading at which drying ends, or its column. Default: 0 for a moisture, and the least mass."
+        None,
+        "The reading at which drying ends, or its column. Default: 0 for a moisture, and the least mass.",
+        union_mode="left_to_right",
     )
     initial: float | None = about(
         None, "For masses: the fresh sample's moisture, in % of its mass. It gives the dry mass.", gt=0, lt=100
@@ -374,7 +379,9 @@ class Body(Settings):
     """The shape of what is dried, for its effective diffusivity."""
 
     shape: Literal["slab", "cylinder", "sphere"] = Field(description="A slab dries from both faces.")
-    size: Positive | str = Field(description="A slab's thickness, or a diameter, in mm; or the column that holds it.")
+    size: Positive | str = Field(
+        description="A slab's thickness, or a diameter, in mm; or the column that holds it.", union_mode="left_to_right"
+    )
 
 
 class Curves(Settings):
@@ -384,11 +391,13 @@ class Curves(Settings):
     columns: Names = about([], "What was followed. Default: the outputs.")
     conditions: Names | None = about(None, "Columns that are constant along a curve. Default: the inputs that are.")
     temperature: str | None = about(None, "The condition that follows Arrhenius' law. Default: found by its name.")
+    replicate: str | None = about(None, "The column that tells curves at one setting apart. Default: the `group`.")
     equations: Names = about(
         [], "Equations, or the families `drying`, `change` and `growth`. Default: those that suit."
     )
     formulas: dict[str, str] = about({}, "Your own, by name, such as `mine: a * (1 - exp(-k * t))`.")
     limits: dict[str, float] = about({}, "By column: the value whose time is wanted.")
+    ratio_limit: float | None = about(None, "The same for drying curves, as a moisture ratio.", gt=0, lt=1)
     at: dict[str, Annotated[list[Annotated[str, BeforeValidator(str)]], ONE_OR_MANY, Field(min_length=1)]] = about(
         {}, "By condition: further values at which that time is wanted."
     )
@@ -397,9 +406,15 @@ class Curves(Settings):
 
     @property
     def used_columns(self) -> list[str]:
-        names = [self.time, *self.columns, *(self.conditions or []), self.temperature, *self.limits, *self.at]
+        names = [self.time, *self.columns, *(self.conditions or []), self.temperature, self.replicate]
+        names += [*self.limits, *self.at]
         sources = [self.moisture and self.moisture.equilibrium, self.body and self.body.size]
         return [name for name in (*names, *sources) if isinstance(name, str)]
+
+    @property
+    def for_learning(self) -> "Curves":
+        """Only what shapes the model, so that a new limit trains nothing."""
+        return Curves(**self.model_dump(include={"time", "temperature", "equations", "formulas"}))
 
 
 class Study(Reading):
@@ -437,7 +452,7 @@ class Study(Reading):
     interpolate: Interpolation | None = about(None, "Extra training rows along time.")
     repeat: Repeat | None = about(None, "By group or by set of inputs.")
     goals: dict[str, Goal] = about(
-        {}, f"By output, at most {MAX_GOALS}: `minimize`, `maximize`, or a target, limits and a weight."
+        {}, f"By output or input, at most {MAX_GOALS}: `minimize`, `maximize`, or a target, limits and a weight."
     )
     optimize: Optimization = about({}, "Factors, constraints and effort.", validate_default=True)
     mixture: Mixture | None = about(None, "Inputs that sum to a total.")

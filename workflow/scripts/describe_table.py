@@ -1,5 +1,6 @@
 """Summaries and correlations; for the whole table, also trends and group comparisons."""
 
+from farina.analysis.curves.results import CurveAnalysis
 from farina.analysis.statistics import describe_table
 from farina.experiment.structure import Experiment
 from farina.pipeline.workspace import Workspace, readable_json
@@ -17,6 +18,9 @@ def main(work: Workspace) -> None:
     )
     work.whole.give(description)
     if not settings.fit_model:
-        work.publish_beside("metrics.json", readable_json(description.headline_metrics()))
+        metrics = description.headline_metrics()
+        if curves := work.whole.find(CurveAnalysis):
+            metrics = curves.beside(metrics)
+        work.publish_beside("metrics.json", readable_json(metrics))
     for part in work.repeats:
         part.give(describe_table(part.read(Experiment).sound_problem))

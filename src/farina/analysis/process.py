@@ -67,7 +67,8 @@ def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | N
     inputs = samples.encoding.given
     in_table = _runs_in_table(experiment, study, confirmations) if confirmations else []
     try:
-        goals = Goals.of(study.goals, samples.outputs, samples.measured, RunSettings.of(experiment.sound_problem))
+        settings = RunSettings.of(experiment.sound_problem).with_formulas(study, experiment.problem)
+        goals = Goals.of(study.goals, samples.outputs, samples.measured, settings)
         return ResolvedGoals(
             confirmation=[ConfirmationRun.of(run, inputs, samples.outputs) for run in study.confirmation] + in_table,
             goals=goals,

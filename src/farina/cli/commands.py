@@ -9,6 +9,7 @@ import typer
 from farina import __version__
 from farina.cli.compare import compare
 from farina.cli.console import new_file, shown_progress, table_stream, tell
+from farina.cli.curves import curves
 from farina.cli.options import (
     READING,
     STUDY_SUFFIXES,
@@ -132,6 +133,7 @@ def run(
 
 
 app.command()(compare)
+app.command()(curves)
 app.command()(design)
 app.command("next")(next_runs)
 

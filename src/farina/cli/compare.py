@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from farina.cli.console import shown_progress, tell
+from farina.cli.console import run_proposal
 from farina.cli.options import (
     READING,
-    STUDY_SUFFIXES,
     BelowLimit,
     Cores,
     Dates,
@@ -21,7 +20,7 @@ from farina.cli.options import (
     Range,
     Sheet,
     given,
-    require_file,
+    require_table,
 )
 from farina.errors import FarinaError
 
@@ -56,14 +55,9 @@ def compare(
     force: Force = False,
 ) -> None:
     """Compare the treatments of a trial: analysis of variance, and means with letters. No model is trained."""
-    require_file(table)
-    if table.suffix in STUDY_SUFFIXES:
-        raise FarinaError(f"{table} is a study. Run it with 'farina run {table}'.")
+    require_table(table)
     if not outputs or not (inputs or main_plot):
         raise FarinaError(f"Name a response with -y and each factor with -x. 'farina check {table}' shows the columns.")
-    from farina import api
-    from farina.pipeline.new_study import write_study
-    from farina.pipeline.project import Project
     from farina.pipeline.trial_preview import propose_trial
 
     options = given(context, "outputs", "group", *READING) | {
@@ -71,10 +65,4 @@ def compare(
         "fit_model": False,
         "comparisons": [given(context, "block", "main_plot", "test")],
     }
-    proposal = propose_trial(table, options, as_named=as_named)
-    project = Project()
-    started = write_study(project, table, proposal, name=name, force=force)
-    tell(*started.notes)
-    with shown_progress() as listener:
-        results = api.run(started.file, cores=cores, progress=listener)
-    print(project.headline(results.name), end="")
+    run_proposal(table, propose_trial(table, options, as_named=as_named), name=name, force=force, cores=cores)

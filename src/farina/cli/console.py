@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 from farina.errors import FarinaError
 
 if TYPE_CHECKING:
+    from farina.pipeline.preview import Proposal
     from farina.pipeline.running import Listener, Progress
 
 LINE_WIDTH = 60
@@ -73,3 +74,17 @@ def shown_progress() -> Iterator["Listener"]:
         yield lambda progress: _overwrite(_status(progress))
     finally:
         _overwrite("")
+
+
+def run_proposal(table: Path, proposal: "Proposal", *, name: str | None, force: bool, cores: int | None) -> None:
+    """Write the study, run it, and print its headline."""
+    from farina import api
+    from farina.pipeline.new_study import write_study
+    from farina.pipeline.project import Project
+
+    project = Project()
+    started = write_study(project, table, proposal, name=name, force=force)
+    tell(*started.notes)
+    with shown_progress() as listener:
+        results = api.run(started.file, cores=cores, progress=listener)
+    print(project.headline(results.name), end="")

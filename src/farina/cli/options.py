@@ -43,6 +43,12 @@ def require_file(file: Path) -> None:
         raise FarinaError(f"{file}: there is no such file. Check the name and the folder.")
 
 
+def require_table(file: Path) -> None:
+    require_file(file)
+    if file.suffix in STUDY_SUFFIXES:
+        raise FarinaError(f"{file} is a study. Run it with 'farina run {file}'.")
+
+
 def given(context: typer.Context, *names: str) -> dict[str, Any]:
     """Those of the named options that the user gave."""
     found = {}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from farina.experiment.curve_ends import along_time
 from farina.experiment.odd_cells import OddCell, odd_inputs, odd_outputs
 from farina.experiment.possible import with_bounds
 from farina.experiment.units import Units
@@ -43,6 +44,8 @@ class Screener(Record):
     detect: Detection
     kept: list[int] = []
     """The positions of the rows that the study keeps, whatever they hold."""
+    time: str | None = None
+    """Of declared curves."""
 
     def _as_the_study_wants(self, cells: list[OddCell]) -> list[OddCell]:
         def is_kept(cell: OddCell) -> bool:
@@ -53,8 +56,10 @@ class Screener(Record):
 
     def screen(self, samples: Samples, rows: Indices) -> Screening:
         """Only `rows` are looked at."""
-        found = Screening(odd_cells=self._as_the_study_wants(odd_inputs(samples, rows)), outputs=samples.outputs)
-        in_outputs = self._as_the_study_wants(odd_outputs(samples, found.usable(samples, rows)))
+        in_inputs = along_time(odd_inputs(samples, rows), samples, rows, self.time)
+        found = Screening(odd_cells=self._as_the_study_wants(in_inputs), outputs=samples.outputs)
+        usable = found.usable(samples, rows)
+        in_outputs = self._as_the_study_wants(along_time(odd_outputs(samples, usable), samples, usable, self.time))
         # An output that does not fit a stray input is no finding of its own.
         strays = {cell.position for cell in found.odd_cells}
         in_outputs = [c for c in in_outputs if c.position not in strays or c.set_aside]

@@ -23,6 +23,7 @@ SURELY_A_CURVE = 8  # points along such an input
 SURELY_FROM_ZERO = 6
 MOST_ROWS_PER_POINT = 4  # with different inputs
 MOST_INPUTS = 30
+EARLY = 0.35  # the share of all times among which a whole curve begins
 WIDEST_TIME_SPAN = 100  # greatest over least value; doses span more
 TESTED_CURVES = 40
 TESTED_ROWS = 2000
@@ -51,9 +52,25 @@ def _count(values: Floats | Indices) -> int:
     return len(np.unique(values))
 
 
-def _typical_points(curves: Indices, times: Floats) -> float:
+def points_per_curve(curves: Indices, times: Floats) -> Indices:
     distinct = np.unique(identical_rows(np.column_stack([curves, times])), return_index=True)[1]
-    return float(np.median(np.bincount(curves[distinct])))
+    return np.bincount(curves[distinct])
+
+
+def _typical_points(curves: Indices, times: Floats) -> float:
+    return float(np.median(points_per_curve(curves, times)))
+
+
+def is_constant_along(values: Floats, times: Floats, curves: Indices) -> bool:
+    """Whether `values` part the `curves` into whole curves. What is logged along them would cut them into pieces."""
+    later = times > np.nanmin(times)  # the start is often measured once for all
+    if not later.any() or np.isnan(values[later]).any():
+        return False
+    parts = identical_rows(np.column_stack([curves[later], values[later]]))
+    starts = np.full(parts.max() + 1, np.inf)
+    np.minimum.at(starts, parts, times[later])
+    start_early = np.mean(starts <= np.quantile(times[later], EARLY)) > 0.9
+    return bool(start_early and _typical_points(parts, times[later]) >= 2)
 
 
 def _combinations(given: Floats, places: list[int]) -> Indices:
@@ -90,7 +107,7 @@ def series_along(samples: Samples, time: int) -> Series:
     )
 
 
-def _can_be_held_out(samples: Samples, series: Series) -> bool:
+def can_be_held_out(samples: Samples, series: Series) -> bool:
     """A curve that is the only one of its category would leave nothing to predict it from."""
     if _count(series.curves) < LEAST_CURVES:
         return False
@@ -219,7 +236,7 @@ def shaped_like_series(samples: Samples) -> list[Candidate]:
         is_logged = series.is_in_order and bool(series.conditions)
         if is_named or recurs or is_logged:
             is_certain = is_named and _is_plainly_timed(samples, series)
-            found.append(Candidate(series, is_named, is_certain, _can_be_held_out(samples, series)))
+            found.append(Candidate(series, is_named, is_certain, can_be_held_out(samples, series)))
     return sorted(found, key=lambda candidate: (not candidate.is_named, -candidate.series.points))
 
 

@@ -1,5 +1,6 @@
 """The one reading of how a table's rows came about, which every later stage uses."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +11,9 @@ from farina.experiment.odd_cells import OddCell, Oddness
 from farina.experiment.possible import counts_something
 from farina.experiment.screening import Screener, Screening
 from farina.experiment.terms import Design
-from farina.experiment.units import LEAST_GROUPS, Units, declared_series, find_units, units_of_groups
+from farina.experiment.units import LEAST_GROUPS, Units, declared_series, find_units, units_of_curves, units_of_groups
 from farina.records import Indices
-from farina.study import Detection, Mixture, Study
+from farina.study import Curves, Detection, Mixture, Study
 from farina.tables.problem import Problem
 from farina.tables.samples import Samples
 from farina.tables.writing import Result, ResultTable
@@ -29,6 +30,8 @@ class Experiment(Result):
     units: Units
     order: str | None = None
     """The column in whose order later rows are predicted from earlier ones."""
+    curves: Curves | None = None
+    """Of a study that declares them."""
     screener: Screener
     screening: Screening
     """Of all rows. It says what is named, described and judged; each split decides for itself what trains."""
@@ -43,7 +46,7 @@ class Experiment(Result):
 
     def _structured(self, problem: Problem) -> Samples:
         order = problem.table.numbers(self.order) if self.order else None
-        return self.units.attached_to(problem.samples).in_order(order)
+        return replace(self.units.attached_to(problem.samples), order=order, declared_curves=self.curves)
 
     @cached_property
     def samples(self) -> Samples:
@@ -111,12 +114,15 @@ def _kept_positions(problem: Problem, keep_rows: list[int]) -> list[int]:
     return positions
 
 
-def _units(problem: Problem, sound: Problem, group: str | None, series: str | None, detect: Detection) -> Units:
+def _units(problem: Problem, sound: Problem, group: str | None, series: str | None, screener: Screener) -> Units:
     samples = problem.samples
     if group:
         return units_of_groups(samples, problem.table.column(group).name, problem.table[group])
     if series:
         return declared_series(samples, series)
+    detect = screener.detect
+    if screener.time and detect.series and (units := units_of_curves(samples, screener.time)):
+        return units
     # An odd output would hide the curves, but a row with an odd input still has its place among them.
     return find_units(samples.with_outputs(samples.outputs, sound.samples.measured), detect)
 
@@ -169,6 +175,7 @@ def read_experiment(
     keep_rows: list[int] | None = None,
     folds: str | None = None,
     order: str | None = None,
+    curves: Curves | None = None,
 ) -> Experiment:
     """Find out how the rows came about.
 
@@ -186,9 +193,14 @@ def read_experiment(
         Rows of the spreadsheet that are never set aside.
     folds, order
         The study's column of folds, or the column that puts its rows in order.
+    curves
+        The study's, if it fits equations over time.
     """
     detect = detect or Detection()
-    screener = Screener(detect=detect, kept=_kept_positions(problem, keep_rows or []))
+    if curves:
+        curves = curves.for_learning.model_copy(update={"time": problem.table.column(curves.time).name})
+    kept = _kept_positions(problem, keep_rows or [])
+    screener = Screener(detect=detect, kept=kept, time=curves.time if curves else None)
     screening = screener.screen(problem.samples, problem.samples.all_rows)
     sound = _without_odd_cells(problem, screening)
     columns = problem.encoding.given
@@ -211,8 +223,9 @@ def read_experiment(
     ]
     return Experiment(
         problem=problem,
-        units=_units(problem, sound, group, series, detect),
+        units=_units(problem, sound, group, series, screener),
         order=order,
+        curves=curves,
         screener=screener,
         screening=screening,
         mixture=found_mixture,
@@ -231,4 +244,5 @@ def experiment_of(problem: Problem, study: Study) -> Experiment:
         keep_rows=study.keep_rows,
         folds=study.fold_column,
         order=study.order_column,
+        curves=study.curves,
     )

@@ -7,7 +7,14 @@ import numpy as np
 
 from farina.errors import FarinaError
 from farina.experiment.replicates import near_replicates
-from farina.experiment.series import LEAST_CURVES, Series, likeliest_series, series_along, shaped_like_series
+from farina.experiment.series import (
+    LEAST_CURVES,
+    Series,
+    can_be_held_out,
+    likeliest_series,
+    series_along,
+    shaped_like_series,
+)
 from farina.records import Floats, Indices, Positions, Record
 from farina.study import Detection
 from farina.tables.grouping import identical_rows
@@ -43,7 +50,8 @@ class Units(Record):
         return int(self.of_row.max()) + 1
 
     def attached_to(self, samples: Samples) -> Samples:
-        return replace(samples, groups=self.of_row, settings=self.settings)
+        time = self.column if self.kind is UnitKind.SERIES else self.lone_curves_along
+        return replace(samples, groups=self.of_row, settings=self.settings, series_time=time)
 
 
 def _recurring(settings: Indices, units: Indices) -> Indices | None:
@@ -84,6 +92,17 @@ def declared_series(samples: Samples, time: str) -> Units:
             " Name the curves' column as 'group'."
         )
     return _units_of_series(samples, series)
+
+
+def units_of_curves(samples: Samples, time: str) -> Units | None:
+    """Of a study that fits equations along the input `time`. Its curves are held out where they can be."""
+    names = [column.name for column in samples.encoding.given]
+    if time not in names or samples.encoding.given[names.index(time)].levels:
+        return None
+    series = series_along(samples, names.index(time))
+    if series.points > 1 and can_be_held_out(samples, series):
+        return _units_of_series(samples, series)
+    return Units(kind=UnitKind.SETTINGS, of_row=samples.groups, lone_curves_along=time)
 
 
 def _mirror_classes(samples: Samples, units: Indices) -> bool:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from farina.errors import FarinaError
-from farina.experiment.hints import suggests_temperature, words
 from farina.records import Floats
 from farina.tables import deriving
-from farina.tables.names import unit_in
+from farina.tables.hints import suggests_temperature, words
+from farina.tables.names import find_typed_name, unit_in
 from farina.tables.samples import Column
 
 GAS_CONSTANT = 8.314462618e-3  # kJ/(mol K)
@@ -18,6 +18,7 @@ _USUAL_KELVIN = (240, 400)
 class Thermometer:
     """A scale of temperature."""
 
+    unit: str
     zero: float
     """Added to a reading, it gives degrees above absolute zero."""
     degree: float = 1.0
@@ -35,9 +36,9 @@ class Thermometer:
         return values
 
 
-CELSIUS = Thermometer(273.15)
-KELVIN = Thermometer(0.0)
-FAHRENHEIT = Thermometer(459.67, 5 / 9)
+CELSIUS = Thermometer("°C", 273.15)
+KELVIN = Thermometer("K", 0.0)
+FAHRENHEIT = Thermometer("°F", 459.67, 5 / 9)
 
 
 def _declared_scale(column: Column) -> Thermometer | None:
@@ -68,3 +69,16 @@ def find_temperature(conditions: list[Column]) -> Column | None:
     """None unless exactly one of them is named as a temperature."""
     named = [column for column in conditions if not column.levels and suggests_temperature(column)]
     return named[0] if len(named) == 1 else None
+
+
+def arrhenius_input(columns: list[Column], values: Floats, name: str | None) -> tuple[int, Thermometer] | None:
+    """The place and the scale of the temperature among `columns`; None if there is none, or its unit is in doubt."""
+    named = [column for column in columns if name and find_typed_name(name, [column.name])]
+    column = named[0] if named else find_temperature(columns)
+    if column is None:
+        return None
+    place = columns.index(column)
+    try:
+        return place, thermometer(column, values[:, place])
+    except FarinaError:
+        return None

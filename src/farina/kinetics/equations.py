@@ -106,7 +106,13 @@ EQUATIONS = (
         k1=roles.RATE,
     ),
     _drying(
-        "Midilli", "a * exp(-k * t^n) + b * t", "k^(1 / n)", "Midilli et al. 2002", a=roles.SHARE, **_PAGE, b=roles.DRIFT
+        "Midilli",
+        "a * exp(-k * t^n) + b * t",
+        "k^(1 / n)",
+        "Midilli et al. 2002",
+        a=roles.SHARE,
+        **_PAGE,
+        b=roles.DRIFT,
     ),
     _drying("Wang-Singh", "1 + a * t + b * t^2", "-a", "Wang and Singh 1978", a=roles.DRIFT, b=roles.BEND),
     _change("zero order", "y0 ∓ k * t", "k", _LABUZA, k=roles.SLOPE),

@@ -35,7 +35,8 @@ class Outcome(StrEnum):
 def spread_rows(times: Floats, most: int) -> Indices:
     """At most so many, spread evenly along the curve."""
     in_order = np.argsort(times, kind="stable")
-    return in_order[np.unique(np.linspace(0, len(times) - 1, most).round().astype(int))]
+    rows: Indices = in_order[np.unique(np.linspace(0, len(times) - 1, most).round().astype(int))]
+    return rows
 
 
 def with_best_linear(

@@ -45,7 +45,7 @@ def by_progress(curves: list[Points]) -> list[int]:
     moved = [abs(s.change) / (s.first if falls and s.first > 0.1 * usual else usual) for s in sketches]
     most_times = max(len(np.unique(curve.times)) for curve in curves)
     is_short = [2 * len(np.unique(curve.times)) <= most_times for curve in curves]
-    order: list[int] = np.lexsort((-np.array(moved), is_short)).tolist()
+    order: list[int] = np.lexsort((-np.array(moved), np.array(is_short))).tolist()
     return order
 
 

@@ -64,7 +64,8 @@ def _anything(curve: Sketch, shares: Floats, exponents: Floats) -> Floats:
     sizes = np.array([1, 1, 1 / time, 1 / time, time, height, height / time, 1 / height, time / height, time**-2])
     which, rest = np.divmod(shares * len(sizes), 1)
     fifth, within = np.divmod(rest * 5, 1)
-    return np.where(fifth == 0, -1, 1) * sizes[which.astype(int)] * _decades(within, -1.3, 1.3)
+    values: Floats = np.where(fifth == 0, -1, 1) * sizes[which.astype(int)] * _decades(within, -1.3, 1.3)
+    return values
 
 
 START = Role("{y}", lambda curve, shares, _: np.full(len(shares), curve.first), Level.START)

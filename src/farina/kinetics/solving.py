@@ -34,7 +34,8 @@ def slopes(equation: Equation, times: Floats, quantities: Floats) -> Floats:
     count = len(quantities)
     stepped = quantities[:, None] + 1j * STEP * np.eye(count)[:, :, None]
     values = equation(times * np.exp(stepped[-1]), stepped[:-1])
-    return np.nan_to_num(values.imag / STEP, nan=0, posinf=0, neginf=0)
+    derivatives: Floats = np.nan_to_num(values.imag / STEP, nan=0, posinf=0, neginf=0)
+    return derivatives
 
 
 def values_at(equation: Equation, times: Floats, quantities: Floats) -> Floats:
@@ -105,7 +106,8 @@ class Fitting:
         return Fitting(equation, times, values, [Term(k, k) for k in range(len(equation.roles))])
 
     def _quantities(self, coefficients: Floats) -> Floats:
-        return self._sums @ (self._weights * coefficients[self._places])
+        quantities: Floats = self._sums @ (self._weights * coefficients[self._places])
+        return quantities
 
     def _residuals(self, coefficients: Floats) -> Floats:
         misses = values_at(self._equation, self._times, self._quantities(coefficients)) - self._values

@@ -53,7 +53,8 @@ class Conditioned:
     def bias(self) -> Floats:
         """The quantities where all conditions are 0."""
         at_origin = np.append(self.solution.coefficients[: len(self.form.equation.roles)], 0)
-        return at_origin - self.weights @ self.origin
+        bias: Floats = at_origin - self.weights @ self.origin
+        return bias
 
 
 class TimedRows:

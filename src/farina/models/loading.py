@@ -90,7 +90,7 @@ def load(path: str | PathLike[str]) -> Model:
         model = Model.model_validate(content)
         check_values(model)
         _try_out(model)
-    except (ValueError, IndexError, KeyError, TypeError, OverflowError, RecursionError) as error:
+    except (FarinaError, ValueError, IndexError, KeyError, TypeError, OverflowError, RecursionError) as error:
         cause = _cause(error)[:_LONGEST_CAUSE]
         raise FarinaError(f"{path} is damaged ({cause}). Run its study again, or restore it from a copy.") from None
     return model

@@ -126,6 +126,21 @@ class Kernel(Record):
         return FUNCTIONS[self.function](np.sqrt(squares))
 
 
+class Formulas(Record):
+    """A column for each formula, in which the columns so far are called `variables`. They are plain arithmetic."""
+
+    step: Literal["formulas"] = "formulas"
+    name: str = ""
+    variables: list[str]
+    formulas: list[str] = Field(min_length=1)
+
+    def apply(self, x: Floats) -> Floats:
+        from farina.tables.deriving import evaluate
+
+        columns = dict(zip(self.variables, x.T, strict=True))
+        return np.column_stack([evaluate(formula, columns) for formula in self.formulas])
+
+
 class Softmax(Record):
     """Columns `first` to `end` become probabilities."""
 
@@ -188,7 +203,7 @@ class Join(Record):
 
 
 Step = Annotated[
-    Scale | Dense | Unscale | Unskew | Snv | Products | Kernel | Softmax | Clip | Sum | Join,
+    Scale | Dense | Unscale | Unskew | Snv | Products | Kernel | Formulas | Softmax | Clip | Sum | Join,
     Field(discriminator="step"),
 ]
 Chain = list[Step]

@@ -49,7 +49,7 @@ class _Question:
         mine = self.study
         if (mine.table, mine.sheet, mine.range) != (other.table, other.sheet, other.range):
             return False
-        if mine.fit_model != other.fit_model:
+        if (mine.fit_model, bool(mine.curves)) != (other.fit_model, bool(other.curves)):
             return False
         if self.names_inputs and not _are_same(mine.inputs, other.inputs):
             return False

@@ -12,6 +12,7 @@ MAX_SHARDS = 64
 PROBLEM = WorkFile("problem.json", "farina.tables.problem:Problem")
 EXPERIMENT = WorkFile("experiment.json", "farina.experiment.structure:Experiment")
 GOALS = WorkFile("goals.json", "farina.analysis.process:ResolvedGoals")
+CURVES = WorkFile("curves.json", "farina.analysis.curves.results:CurveAnalysis")
 DESCRIPTION = WorkFile("description.json", "farina.analysis.statistics:Description")
 SPLITS = WorkFile("splits.json", "farina.experiment.splitting:Splits")
 NORMALIZATION = WorkFile("normalization.json", "farina.search.normalization:Normalization")
@@ -66,7 +67,7 @@ _COMPUTING = (
     Stage(
         name="read_experiment",
         label="seeing how the rows came about",
-        settings=("detection", "series", "mixture", "keep_rows", "fold_column", "order_column"),
+        settings=("detection", "series", "mixture", "keep_rows", "fold_column", "order_column", "curves"),
         takes=(PROBLEM,),
         gives=EXPERIMENT,
         publishes=_tables("odd_rows"),
@@ -77,6 +78,7 @@ _COMPUTING = (
         label="checking the goals",
         settings=(
             "goals",
+            "derived",
             "optimize",
             "columns",
             "confirmation",
@@ -92,10 +94,21 @@ _COMPUTING = (
         is_reported=False,
     ),
     Stage(
+        name="fit_curves",
+        label="fitting curves",
+        settings=("curves", "group", "seed"),
+        takes=(EXPERIMENT,),
+        gives=CURVES,
+        publishes=_tables("curve_*", "time_to_limit"),
+        layer=Layer.ANALYSIS,
+        needs_model=False,
+        applies=lambda study: study.curves is not None,
+    ),
+    Stage(
         name="describe_table",
         label="describing the table",
         settings=("trends", "comparisons", "group", "surface_block", "fit_model"),
-        takes=(EXPERIMENT,),
+        takes=(EXPERIMENT, CURVES),
         gives=DESCRIPTION,
         publishes=_tables(
             "summary", "correlations", "trends", "anova*", "group_means*", "means_within*", "residual_checks"

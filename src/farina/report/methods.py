@@ -7,6 +7,7 @@ from farina.analysis.sensitivity import Sensitivity
 from farina.analysis.statistics import Description
 from farina.experiment.splitting import GivenFolds, HoldOut, OrderedFolds, RandomFolds, Splits
 from farina.experiment.units import UnitKind
+from farina.report.curve_methods import curve_methods
 from farina.report.experiment_notes import question, unit_name
 from farina.report.numbers import joined
 from farina.report.process_methods import process_methods
@@ -107,6 +108,7 @@ def _statistics(results: PartResults) -> Iterator[str]:
     if description.trends:
         yield "Trends are least-squares polynomials over all rows."
     yield from comparison_methods(results)
+    yield from curve_methods(results)
 
 
 def _blend(history: BlendHistory) -> Iterator[str]:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from farina.report import findings, without_model
+from farina.report.curve_findings import curve_headlines
 from farina.report.document import Block, Blocks, Document, Figure, Section
 from farina.report.figures.pictures import Picture, take_pictures
 from farina.report.report_page import Place, report_page
 from farina.report.results import PartResults
 from farina.report.sections import (
+    curves,
     data,
     models,
     optimum,
@@ -38,6 +40,7 @@ _CHAPTERS = [
     _Chapter("Summary", summary.summary),
     _Chapter("Data", data.data, needs_model=False),
     _Chapter("Statistics", statistics.statistics, needs_model=False),
+    _Chapter("Curves", curves.curves, needs_model=False),
     _Chapter("Models", models.models),
     _Chapter("Search", search.search),
     _Chapter("Diagnostics", models.diagnostics),
@@ -52,6 +55,7 @@ _CHAPTERS = [
 ]
 _CHAPTERS_WITHOUT_MODEL = [
     _Chapter("Summary", without_model.summary),
+    _Chapter("Curves", curves.curves),
     _Chapter("Statistics", statistics.statistics),
     _Chapter("Data", data.data),
     _Chapter("Methods", without_model.methods, has_text_for_paper=True),
@@ -61,14 +65,16 @@ _CHAPTERS_WITHOUT_MODEL = [
 
 def summary_text(whole: PartResults, parts: dict[str, PartResults]) -> str:
     """The content of summary.txt."""
-    return findings.summary_text(whole, parts) if whole.study.fit_model else without_model.summary_text(whole)
+    if not whole.study.fit_model:
+        return without_model.summary_text(whole)
+    return findings.summary_text(whole, parts) + "".join(f"  {line}\n" for line in curve_headlines(whole))
 
 
 def build_document(results: PartResults, parts: dict[str, PartResults]) -> Document:
     """The whole of a repeated study has no model of its own, and compares its `parts` instead."""
     sections = []
     if parts:
-        sections.append(Section("Summary", list(summary.comparison_of_parts(parts))))
+        sections.append(Section("Summary", list(summary.comparison_of_parts(results, parts))))
     for chapter in _CHAPTERS if results.study.fit_model else _CHAPTERS_WITHOUT_MODEL:
         if parts and chapter.needs_model:
             continue

@@ -13,7 +13,7 @@ from farina.report.terms import Term, terms_in
 TALLEST_OPENING = 4.0  # inches
 # The figures that can open a report, the most telling first.
 _OPENINGS = (
-    *("parts", "trade_offs", "mixture", "contours", "surface_effects", "parity", "confusion_1"),
+    *("parts", "trade_offs", "mixture", "contours", "shelf_life", "surface_effects", "parity", "confusion_1"),
     *("means_within_1", "interaction_1", "group_means_1", "trend_1", "correlations"),
 )
 

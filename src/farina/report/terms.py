@@ -27,6 +27,12 @@ class Term:
 
 TERMS = [
     Term("accuracy factor", "The typical ratio between a fitted and a measured value. 1 is perfect."),
+    Term("activation energy", "How steeply a rate rises with temperature, in Arrhenius' law."),
+    Term("AICc", "Akaike's criterion for few points: the misfit, plus a price for each parameter. Lower is better."),
+    Term("effective diffusivity", "How fast water would have to diffuse to give the drying that was measured."),
+    Term("moisture ratio", "The share of the removable water that is still there: 1 at the start, 0 at equilibrium."),
+    Term("Q10", "The factor by which a rate rises over ten degrees Celsius."),
+    Term("reduced χ²", "The squared misses, summed and divided by the points less the parameters. Lower is better."),
     Term("adequate precision", "The range of the fitted values over their average error. Above 4 is thought enough."),
     Term("adjusted R²", "R², lowered for the number of terms, so that a useless term does not raise it."),
     Term("alias", "An effect that the design cannot tell from another, so one estimate holds both.", "alias(?:es|ed)?"),

@@ -1,6 +1,8 @@
 """The summary and the methods of a study that fits no model. Each analysis that needs none adds its lines here."""
 
 from farina.analysis.statistics import Description
+from farina.report.curve_findings import curve_answers, curve_remarks
+from farina.report.curve_methods import curve_methods
 from farina.report.document import Blocks, Points, Text
 from farina.report.experiment_notes import kept_notes, set_aside_notes
 from farina.report.numbers import joined
@@ -13,14 +15,17 @@ from farina.report.trial_methods import comparison_methods
 def _answers(results: PartResults) -> dict[str, list[str]]:
     comparisons = results.get(Description).comparisons
     experiment = results.experiment
+    assumed, careful = curve_remarks(results)
     return {
+        **curve_answers(results),
         "Which treatments differ?": trial_findings(comparisons),
         "What was set aside or assumed?": [
             *set_aside_notes(experiment),
             *row_notes(results.problem.counts),
             *trial_assumptions(comparisons),
+            *assumed,
         ],
-        "What should I be careful about?": [*kept_notes(experiment), *trial_cautions(comparisons)],
+        "What should I be careful about?": [*kept_notes(experiment), *trial_cautions(comparisons), *careful],
     }
 
 
@@ -45,6 +50,7 @@ def methods(results: PartResults) -> Blocks:
     if cells := experiment.screening.set_aside:
         rows = joined([str(row) for row in dict.fromkeys(map(experiment.file_row, cells))])
         sentences.append(f"Gross odd values (spreadsheet row {rows}) were set aside.")
+    sentences += curve_methods(results)
     sentences += comparison_methods(results)
     if results.get(Description).trends:
         sentences.append("Trends were fitted by least squares.")

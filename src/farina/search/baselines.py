@@ -7,6 +7,7 @@ from farina.parallel import Watcher, in_parallel, unwatched
 from farina.records import Matrix, Record
 from farina.search.formulas import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, GaussianProcess, Linear, Mean, Quadratic
 from farina.search.input_treatment import InputTreatment, reduced_width
+from farina.search.kinetic import equation_learners
 from farina.search.learners import Learner, Lesson
 from farina.tables.samples import Samples
 from farina.tables.writing import Result
@@ -50,6 +51,7 @@ def baseline_learners(samples: Samples, output: int) -> list[Learner]:
         training_rows = rows * ROWS_PER_MEASURED_ROW if samples.interpolator else rows
         if training_rows <= MAX_KERNEL_ROWS and features <= MAX_KERNEL_INPUTS:
             learners.append(GaussianProcess(name="gaussian_process", inputs=every_input))
+    learners += equation_learners(samples, output)
     if samples.x.size <= MAX_TREE_CELLS:
         learners.append(ExtraTrees(name="extra_trees", inputs=every_input))
     return learners

@@ -20,6 +20,7 @@ from farina.search.formulas import (
 )
 from farina.search.history import topology
 from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, reduced_width, skewed_columns
+from farina.search.kinetic import equation_learners
 from farina.search.learners import StepLearner
 from farina.tables.grouping import identical_rows
 from farina.tables.samples import Samples
@@ -134,10 +135,11 @@ def _head_start(traits: Traits) -> float:
     return min(0.8, (10 / traits.settings) ** 2)
 
 
-def _regressions(traits: Traits) -> list[StepLearner]:
+def _regressions(traits: Traits, equations: list[StepLearner]) -> list[StepLearner]:
     learners: list[StepLearner] = [Mean(name="mean", inputs=EVERY_INPUT), Linear(name="linear", inputs=EVERY_INPUT)]
     if not traits.classes and Quadratic.is_affordable(traits.rows, traits.reduced_features):
         learners.append(Quadratic(name="quadratic"))
+    learners += equations
     if traits.is_positive:
         learners.append(Linear(name="linear, log output", inputs=EVERY_INPUT, log_output=True))
     if traits.suits_sparse_polynomials:
@@ -214,7 +216,8 @@ def _committees(traits: Traits, effort: Effort) -> list[Committee]:
 def candidate_learners(samples: Samples, output: int, rows: Indices, effort: Effort) -> list[StepLearner]:
     """Simplest first. Only the given training rows are looked at."""
     traits = Traits.of(samples, output, rows)
-    return [*_regressions(traits), *_gaussian_processes(traits, effort), *_committees(traits, effort)]
+    equations = equation_learners(samples, output)
+    return [*_regressions(traits, equations), *_gaussian_processes(traits, effort), *_committees(traits, effort)]
 
 
 def evolved_committee(recipe: Recipe) -> Committee:

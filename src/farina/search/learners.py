@@ -55,14 +55,15 @@ class Lesson:
     _prepared: dict[tuple[InputTreatment, bool], Prepared] = field(default_factory=dict)
 
     @cached_property
-    def _values(self) -> tuple[Floats, Floats]:
+    def values(self) -> tuple[Floats, Floats]:
+        """The features and the output, in their own units."""
         x, y = self.samples.training(self.samples.with_output(self.output, self.rows))
         order = shuffled(len(x), self.seed)
         return x[order], y[order, self.samples.places[self.output]]
 
     @cached_property
     def _scale(self) -> Scale:
-        return self.stored_scale or standardization(self._values[0], self.samples.encoding.numeric)
+        return self.stored_scale or standardization(self.values[0], self.samples.encoding.numeric)
 
     def prepared(self, treatment: InputTreatment, log_output: bool = False) -> Prepared:
         """Kept, because many learners ask for the same."""
@@ -72,7 +73,7 @@ class Lesson:
         return self._prepared[treatment, log_output]
 
     def _prepare(self, treatment: InputTreatment, log_output: bool) -> Prepared:
-        x, y = self._values
+        x, y = self.values
         encoding = self.samples.encoding
         targets = fit_targets([self.samples.outputs[self.output]], y, "standard", log_output)
         y = targets.encode(y)

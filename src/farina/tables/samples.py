@@ -7,6 +7,7 @@ import numpy as np
 
 from farina.errors import FarinaError
 from farina.records import Floats, Indices, Mask, PackedMatrix, Positions, Record
+from farina.study import Curves
 from farina.tables.names import resolve, shows_unit
 from farina.tables.numerals import format_number
 
@@ -200,15 +201,20 @@ class Samples:
     """Each row's setting, where settings recur in other groups."""
     order: Floats | None = None
     """Each row's time, where later rows are to be predicted from earlier ones."""
+    declared_curves: Curves | None = None
+    series_time: str | None = None
+    """The column along which the groups are curves."""
+
+    @property
+    def curves(self) -> Curves | None:
+        """What is known of the curves, if the rows are any."""
+        return self.declared_curves or (Curves(time=self.series_time) if self.series_time else None)
 
     def with_outputs(self, outputs: list[Column], measured: Floats) -> "Samples":
         """The features are shared, not computed again."""
         changed = replace(self, outputs=outputs, measured=measured)
         vars(changed)["x"] = self.x
         return changed
-
-    def in_order(self, order: Floats | None) -> "Samples":
-        return replace(self, order=order)
 
     def by_setting(self) -> "Samples":
         """Grouped by setting, so that what is held out is a new setting and not a new group."""

@@ -7,6 +7,7 @@ from farina.metrics import RegressionMetrics
 from farina.report import findings
 from farina.report.advice import optimum_of, recommendation
 from farina.report.cautions import cautions
+from farina.report.curve_findings import curve_answers, curve_remarks, equation_contests
 from farina.report.document import Block, Blocks, Figure, Links, Points, TableColumn, Text, table
 from farina.report.figures import parts as figures
 from farina.report.numbers import fraction
@@ -28,15 +29,23 @@ def _answer(question: str, lines: list[str]) -> Blocks:
         yield Points(lines)
 
 
+def _about_curves(results: PartResults) -> Blocks:
+    for question, lines in curve_answers(results).items():
+        yield from _answer(question, lines)
+
+
 def summary(results: PartResults) -> Blocks:
     """A study with goals asks for a setting, so that comes first."""
     advice = list(_answer(_WHICH_SETTING, recommendation(results)))
     accuracy = list(_answer("How well is it predicted?", findings.accuracies(results)))
-    yield from advice + accuracy if optimum_of(results) else accuracy + advice
-    yield from _answer(_ASSUMED, findings.assumptions(results))
+    curves = list(_about_curves(results))
+    yield from advice + accuracy + curves if optimum_of(results) else curves + accuracy + advice
+    assumed, careful = curve_remarks(results)
+    yield from _answer(_ASSUMED, [*findings.assumptions(results), *assumed])
     yield from _answer("Which inputs matter?", findings.leading_inputs(results))
     yield from _answer("Does a network beat regression?", findings.contests(results))
-    yield from _answer(_CAREFUL, cautions(results))
+    yield from _answer("Does a network beat the equation?", equation_contests(results))
+    yield from _answer(_CAREFUL, [*careful, *cautions(results)])
 
 
 def _r2_on_all_rows(score: Score) -> float | None:
@@ -69,7 +78,7 @@ def _parts_table(parts: list[PartResults], sources: list[str]) -> Block:
     return table("The selected model of each part.", scores, columns, sources)
 
 
-def comparison_of_parts(parts: dict[str, PartResults]) -> Blocks:
+def comparison_of_parts(whole: PartResults, parts: dict[str, PartResults]) -> Blocks:
     advice = [f"{part.problem.name}: {line}" for part in parts.values() for line in recommendation(part)]
     yield from _answer(_WHICH_SETTING, advice)
     yield Text("How well is each part predicted?", "heading")
@@ -85,6 +94,9 @@ def comparison_of_parts(parts: dict[str, PartResults]) -> Blocks:
     yield _parts_table(list(parts.values()), [f"{folder}/tables/metrics.csv" for folder in parts])
     yield Text("Each part's own report", "heading")
     yield Links({part.problem.name: f"{folder}/report.html" for folder, part in parts.items()})
-    assumed = [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.assumptions(part)]
+    yield from _about_curves(whole)
+    assumed, careful = curve_remarks(whole)
+    assumed += [f"{part.problem.name}: {line}" for part in parts.values() for line in findings.assumptions(part)]
+    careful += [line for part in parts.values() for line in cautions(part)]
     yield from _answer(_ASSUMED, assumed)
-    yield from _answer(_CAREFUL, list(dict.fromkeys(line for part in parts.values() for line in cautions(part))))
+    yield from _answer(_CAREFUL, list(dict.fromkeys(careful)))

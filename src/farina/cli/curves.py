@@ -1,0 +1,94 @@
+"""The command `farina curves`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from farina.cli.console import run_proposal
+from farina.cli.options import (
+    READING,
+    BelowLimit,
+    Cores,
+    Dates,
+    Decimal,
+    Encoding,
+    Force,
+    Many,
+    Missing,
+    Name,
+    Range,
+    Sheet,
+    given,
+    require_table,
+)
+from farina.errors import FarinaError
+
+Size = Annotated[str | None, typer.Option(metavar="MM", help="Its diameter, or the column of that, for diffusivity.")]
+
+
+def curves(
+    context: typer.Context,
+    table: Annotated[Path, typer.Argument(help="A row for each measurement, or a column for each curve.")],
+    outputs: Annotated[
+        Many, typer.Option("-y", "--output", metavar="COLUMN", help="What was followed. Repeat for more.")
+    ] = None,
+    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of times.")] = None,
+    inputs: Annotated[
+        Many, typer.Option("-x", "--input", metavar="COLUMN", help="A condition of the curves. Default: found.")
+    ] = None,
+    temperature: Annotated[str | None, typer.Option(metavar="COLUMN", help="For Arrhenius' law.")] = None,
+    replicate: Annotated[
+        str | None, typer.Option("--replicate", "--group", metavar="COLUMN", help="Tells replicate curves apart.")
+    ] = None,
+    limits: Annotated[
+        Many, typer.Option("--limit", metavar="OUTPUT=VALUE", help="When is it reached? Repeat for more.")
+    ] = None,
+    at: Annotated[
+        Many, typer.Option(metavar="COLUMN=VALUE", help="An untested condition for that time. Repeat for more.")
+    ] = None,
+    equations: Annotated[
+        Many, typer.Option("--equation", metavar="NAME", help="An equation, or: drying, change, growth.")
+    ] = None,
+    formulas: Annotated[
+        Many, typer.Option("--formula", metavar="TEXT", help='Your own, such as "a * (1 - exp(-k * t))".')
+    ] = None,
+    moisture: Annotated[
+        Literal["mass", "wet_basis", "dry_basis", "ratio"] | None, typer.Option(help="What drying curves hold.")
+    ] = None,
+    equilibrium: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="The reading at which drying ends, or its column.")
+    ] = None,
+    slab: Annotated[
+        str | None, typer.Option(metavar="MM", help="Its thickness, or the column of that, for diffusivity.")
+    ] = None,
+    cylinder: Size = None,
+    sphere: Size = None,
+    networks: Annotated[
+        bool, typer.Option("--networks", help="Also judge the equation beside networks, and export the model.")
+    ] = False,
+    sheet: Sheet = None,
+    range: Range = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    missing_values: Missing = None,
+    below_limit: BelowLimit = None,
+    name: Name = None,
+    cores: Cores = None,
+    force: Force = False,
+) -> None:
+    """Fit equations to curves over time: drying, storage or growth. Find their rates, and the shelf life."""
+    require_table(table)
+    if not outputs or not time:
+        raise FarinaError(f"Name what was followed with -y, and --time. 'farina check {table}' shows the columns.")
+    from farina.pipeline.curve_preview import propose_curves
+    from farina.pipeline.curve_request import CurveRequest
+
+    columns = ("outputs", "time", "inputs", "temperature", "replicate")
+    request = CurveRequest(
+        **given(context, *columns, "limits", "at", "equations", "formulas", "moisture", "equilibrium", "networks"),
+        sizes=given(context, "slab", "cylinder", "sphere"),
+        reading=given(context, *READING),
+    )
+    run_proposal(table, propose_curves(table, request), name=name, force=force, cores=cores)
