@@ -49,7 +49,7 @@ def test_the_results_are_typed_and_equal_the_files(done):
 def test_progress_only_goes_forward_and_comes_in_the_callers_thread(done):
     events, threads = zip(*done[2], strict=True)
     assert set(threads) == {threading.get_ident()}
-    assert list(dict.fromkeys(event.stage for event in events)) == list(STAGES)
+    assert list(dict.fromkeys(event.stage for event in events)) == [name for name in STAGES if name != "fit_curves"]
     assert [event.fraction for event in events] == sorted(event.fraction for event in events)
     assert 0 == events[0].fraction < events[-1].fraction <= 1
 

@@ -56,6 +56,11 @@ TARGET = GOALS | {"goals": {"y": {"target": 1}}}
 MIXTURE = GOALS | {"inputs": ["a", "p", "q", "kind"], "confirmation": [], "mixture": {"components": ["p", "q"]}}
 ODD = PLAIN | {"table": "odd.csv"}
 CURVES = PLAIN | {"table": "curves.csv", "inputs": ["heat", "day"], "detect": {}}
+DRIED = {"table": "dried.csv", "inputs": ["heat", "time (min)"], "outputs": ["mass"], "fit_model": False}
+DRYING = DRIED | {
+    "curves": {"time": "time", "equations": ["Lewis"], "moisture": {}, "body": {"shape": "slab", "size": 2}}
+}
+LIMITED = DRIED | {"curves": {"time": "time", "equations": ["Lewis"], "ratio_limit": 0.5}}
 UNSEEN_CURVES = CURVES | {"detect": {"series": False}}
 SCANS = PLAIN | {"table": "scans.csv", "inputs": ["a", "b"], "detect": {}}
 FOUND = MIXTURE | {"inputs": ["a", "p", "q", "kind", "passes"], "outputs": ["y", "z"], "mixture": None, "detect": {}}
@@ -89,6 +94,11 @@ def edits(study, section, **values):
 
 
 EDITS = [
+    *edits(DRYING, ("curves",), time="Time", columns="color", conditions=[], temperature="heat", replicate="tray"),
+    *edits(DRYING, ("curves",), equations=["Page"], formulas={"line": "a + b * t"}, limits={"mass": 5}),
+    *edits(DRYING, ("curves", "moisture"), measured_as="dry_basis", equilibrium=2, initial=80),
+    *edits(DRYING, ("curves", "body"), shape="sphere", size="wall"),
+    *edits(LIMITED, ("curves",), ratio_limit=0.4, at={"heat": 42}),
     *edits(PLAIN, (), table="other.csv", inputs=["a", "kind"], outputs=["y", "c"], title="T", description="D"),
     *edits(PLAIN, (), simulated=True, categories=["b"], derived={"d": "a * b"}, group="batch", missing_inputs="drop"),
     *edits(PLAIN, (), seed=1, interval=0.8, range="A1:N31", encoding="cp1252", decimal="point", dates="day_first"),
@@ -183,6 +193,9 @@ def sources(tmp_path_factory):
     wide = pd.DataFrame(table.y.to_numpy().reshape(8, 5), columns=HEADINGS).rename_axis("day")
     wide.to_csv(folder / "wide.csv")
     (wide.tail(1) + 1).to_csv(folder / "wide_later.csv")
+    dried = pd.DataFrame({"heat": table.day // 8 * 5 + 40, "time (min)": table.day % 8 * 10, "tray": table.day % 2})
+    dried["mass"] = 2 + 8 * np.exp(-dried.heat * dried["time (min)"] / 1500) + table.c / 20
+    dried.assign(wall=dried.heat**1.1, color=dried.mass**2).to_csv(folder / "dried.csv", index=False)
     table.loc[3, "a"] = np.nan
     table.assign(y=table.y.mask(table.day == 7, -999)).to_csv(folder / "odd.csv", index=False)
     table.to_csv(folder / "table.csv", index=False)

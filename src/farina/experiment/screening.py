@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from farina.experiment.curve_ends import along_time
 from farina.experiment.odd_cells import OddCell, odd_inputs, odd_outputs
 from farina.experiment.possible import with_bounds
+from farina.experiment.schedules import along_time
 from farina.experiment.units import Units
 from farina.records import Indices, Record
 from farina.study import Detection

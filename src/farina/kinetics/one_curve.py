@@ -99,13 +99,17 @@ def _in_rising_order(equation: Equation, times: Floats, values: Floats, best: So
     return coefficients
 
 
+def _has_too_few(equation: Equation, times: Floats) -> bool:
+    """With a parameter for each time, any equation passes through the means, and goes anywhere between them."""
+    return len(np.unique(times)) <= len(equation.roles)
+
+
 def fit_curve(equation: Equation, times: Floats, values: Floats, *, is_final: bool = True) -> Solution | None:
     """None if the formula has no value for any guess, or there are too few points.
 
     A fit that is not final serves only as a start, and is not refined as far.
     """
-    count = len(equation.roles)
-    if len(times) <= count or len(np.unique(times)) < count:
+    if _has_too_few(equation, times):
         return None
     fitting = Fitting.of_one_curve(equation, times, values)
     is_own = equation.family is Family.OWN
@@ -137,8 +141,7 @@ def is_identified(equation: Equation, solution: Solution) -> bool:
 
 
 def outcome_of(equation: Equation, times: Floats, solution: Solution | None) -> Outcome:
-    count = len(equation.roles)
-    if len(times) <= count or len(np.unique(times)) < count:
+    if _has_too_few(equation, times):
         return Outcome.TOO_FEW
     if solution is None or solution.squares >= HUGE_MISS:
         return Outcome.FAILED

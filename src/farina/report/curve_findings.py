@@ -30,7 +30,7 @@ _READINGS = {
 _CONTESTS = {
     Verdict.BETTER: "the network predicts better than the equation",
     Verdict.WORSE: "the equation predicts better than the network",
-    Verdict.TIE: "the equation and the network predict about equally well",
+    Verdict.TIE: "neither the equation nor the network is clearly better",
 }
 
 

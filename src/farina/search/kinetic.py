@@ -89,8 +89,6 @@ def _mean(lesson: Lesson) -> Chain:
 class Kinetic(StepLearner):
     """Lessons that come together are folds of the same training rows, so the first chooses the equation for all."""
 
-    curves: Curves
-
     @property
     def is_plain_formula(self) -> bool:
         return True
@@ -99,13 +97,15 @@ class Kinetic(StepLearner):
         predictors = []
         chosen = None
         for lesson in lessons:
+            curves = lesson.samples.curves
+            assert curves
             x, _ = lesson.values
-            time = lesson.samples.encoding.feature_names.index(self.curves.time)
+            time = lesson.samples.encoding.feature_names.index(curves.time)
             if len(np.unique(x[~np.isnan(x[:, time]), time])) < 3:
                 predictors.append(StepPredictor(_mean(lesson)))
                 continue
-            timed = _Timed.of(lesson, self.curves)
-            fit = timed.rows.fit(chosen.form) if chosen else timed.rows.best(_equations(self.curves, timed.rows))
+            timed = _Timed.of(lesson, curves)
+            fit = timed.rows.fit(chosen.form) if chosen else timed.rows.best(_equations(curves, timed.rows))
             chosen = chosen or fit
             predictors.append(StepPredictor(timed.chain(fit) if fit else _mean(lesson)))
         return predictors
@@ -117,4 +117,4 @@ def equation_learners(samples: Samples, output: int) -> list[StepLearner]:
     if curves is None or samples.outputs[output].levels or samples.x.shape[1] > MOST_FEATURES:
         return []
     is_input = any(column.name == curves.time and not column.levels for column in samples.encoding.inputs)
-    return [Kinetic(name=EQUATION, curves=curves)] if is_input else []
+    return [Kinetic(name=EQUATION)] if is_input else []

@@ -75,6 +75,8 @@ def evaluate(formula: str, columns: Mapping[str, Any]) -> Any:
             return SimpleEval(_OPERATORS, _FUNCTIONS, variables).eval(formula, parsed.tree)
     except InvalidExpression as error:
         raise FarinaError(f"The formula {_quoted(formula)} failed: {error}") from None
+    finally:
+        variables.clear()  # the evaluator refers to itself, and would hold the arrays until the next collection
 
 
 def _quoted(formula: str) -> str:
