@@ -23,7 +23,7 @@ from common import print_header, print_row
 from lab_tables import FRESH_ROWS, KINDS, LabTable, repeated
 
 import farina
-from farina.pipeline.new_study import start_study
+from farina.pipeline.new_study import propose_model, write_study
 from farina.pipeline.project import Project
 
 WORKERS = 2
@@ -54,7 +54,7 @@ def run_in(folder: Path, lab: LabTable) -> Path:
     options = lab.options_with_goal
     if lab.aim:
         options["optimize"] = {"generations": GENERATIONS}
-    started = start_study(Project(folder), table, None, options, force=False)
+    started = write_study(Project(folder), table, propose_model(table, options), name=None, force=False)
     with contextlib.suppress(FarEnoughError):
         farina.run(started.file, cores=1, progress=stop_before_exports)
     return folder / "results" / "lab"

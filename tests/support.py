@@ -18,6 +18,7 @@ from farina.analysis.process import analyze_process, resolve_goals
 from farina.experiment.splitting import split_rows
 from farina.experiment.structure import experiment_of
 from farina.pipeline.jobs import StudyJobs
+from farina.pipeline.new_study import propose_model, write_study
 from farina.pipeline.project import Project
 from farina.search.baselines import predict_baselines
 from farina.search.evaluation import evaluate
@@ -90,6 +91,11 @@ class Analysis:
 def analysis_of(frame, outputs=("y",), **settings):
     settings.setdefault("inputs", [name for name in frame.columns if name not in outputs])
     return Analysis(Study(table="table.csv", outputs=list(outputs), **settings), frame)
+
+
+def start_study(project, table, name, options, force):
+    """`options` may be any settings of a study."""
+    return write_study(project, table, propose_model(table, options), name=name, force=force)
 
 
 def problem_of(frame, outputs=("y",), **settings):

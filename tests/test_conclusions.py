@@ -9,10 +9,9 @@ import lab_tables as lab
 import numpy as np
 import pandas as pd
 import pytest
-from support import SHARED, needs_shared
+from support import SHARED, needs_shared, start_study
 
 import farina
-from farina.pipeline.new_study import start_study
 from farina.pipeline.project import Project
 from farina.study import Study
 from farina.study_file import load_study

@@ -5,13 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import SMALL_STUDY, contents, execute, refused, simulated, small_project
+from support import SMALL_STUDY, contents, execute, refused, simulated, small_project, start_study
 
 import farina
 from farina.errors import describe_failure
 from farina.pipeline import launch
 from farina.pipeline.jobs import StudyJobs
-from farina.pipeline.new_study import start_study
 from farina.pipeline.originals import follow_original
 from farina.pipeline.project import Project
 from farina.pipeline.receipts import Receipt

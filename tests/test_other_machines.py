@@ -12,8 +12,10 @@ import lab_tables as lab
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import chromium
+from clicking import opened, serving
 from PIL import Image
-from support import ROOT, environment, execute, follow_tutorial, simulated
+from support import ROOT, environment, execute, follow_tutorial, needs, simulated
 
 from farina.models.axes import principal_axes
 from farina.pipeline.agreement import files_agree
@@ -41,7 +43,10 @@ def made_here(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def windows(tmp_path_factory):
-    """Runs a program of a Windows Python in which Farina's wheel is installed, and returns what it printed."""
+    """Runs a program of a Windows Python in which Farina's wheel is installed, and returns what it printed.
+
+    Its attribute `variables` is the environment in which Wine finds that Python.
+    """
     if missing := [name for name in WINE_PROGRAMS if not shutil.which(name, path=environment()["PATH"])]:
         pytest.skip(f"Windows Python cannot be set up without {', '.join(missing)}")
     base = tmp_path_factory.mktemp("wine") / "Program Files é"
@@ -65,6 +70,7 @@ def windows(tmp_path_factory):
 
     run("python", "-m", "ensurepip", cwd=base)
     run("python", "-m", "pip", "install", "--no-index", "--no-deps", next(base.glob("*.whl")).name, cwd=base)
+    run.variables = variables
     yield run
     subprocess.run(["wineserver", "--kill"], env=variables, check=False)
 
@@ -98,6 +104,22 @@ def test_color_columns_and_snakemake_on_windows(windows, folder):
     assert "ΔE is predicted" in windows("python", "-m", "snakemake", "--cores", "2", cwd=folder)
     assert (results / "metrics.json").read_bytes() == metrics
     assert "Nothing to be done" in windows("python", "-m", "snakemake", "--cores", "2", cwd=folder)
+
+
+@pytest.mark.slow
+@needs("chromium")
+def test_the_app_and_its_starter_on_windows(windows, folder):
+    starts = [("farina", "app"), ("cmd", "/c", "Start Farina.cmd")]
+    with chromium() as browser:
+        for command in starts:
+            server = serving(folder, "wine", *command, "--no-browser", variables=windows.variables)
+            with server as address, opened(browser, address) as tab:
+                tab.click("Try the flatbread example")
+                tab.arrives_at("table").says("9 curves")
+                assert "conductivity is predicted" in tab.run("Fit the model")
+                tab.click("Quit")
+                tab.says("Farina has closed")
+    assert "The audit passed" in execute("farina", "audit", cwd=folder).stdout
 
 
 @pytest.mark.slow

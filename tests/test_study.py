@@ -8,11 +8,10 @@ import pandera.errors
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, analysis_of, composite_design, problem_of, simulated
+from support import ROOT, analysis_of, composite_design, problem_of, simulated, start_study
 
 from farina.errors import FarinaError
 from farina.experiment.folds import random_folds
-from farina.pipeline.new_study import start_study
 from farina.pipeline.project import Project
 from farina.report.table_notes import table_notes
 from farina.study import ColumnRules, Study

@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.diagnostic import het_breuschpagan
-from support import analysis_of, contents, execute, frames, needs, refused
+from support import analysis_of, contents, execute, frames, needs, refused, start_study
 from trials import Kind, compared, false_alarms, simulated_trial
 
 import farina
 from farina import FarinaError
 from farina.analysis.residual_checks import Scale
 from farina.analysis.statistics import describe_table
-from farina.pipeline.new_study import start_study, write_study
+from farina.pipeline.new_study import write_study
 from farina.pipeline.project import Project
 from farina.pipeline.trial_preview import propose_trial
 from farina.pipeline.versioning import dvc_pipeline

@@ -1,4 +1,4 @@
-"""What Python users get, and what the command calls."""
+"""What Python users get, and what the command and the app call. Paths start from the current folder."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +10,7 @@ from farina.errors import FarinaError, listing
 from farina.parallel import available_cores
 from farina.pipeline.jobs import StudyJobs, open_study
 from farina.pipeline.originals import follow_original
+from farina.pipeline.project import Project
 from farina.pipeline.running import Listener, run_study
 from farina.pipeline.stage import WorkFile
 from farina.pipeline.startup import pin_vector_width
@@ -17,8 +18,13 @@ from farina.pipeline.startup import pin_vector_width
 if TYPE_CHECKING:
     import pandas as pd
 
+    from farina.analysis.monitoring import PredictedSheet
     from farina.models.model import Model
+    from farina.pipeline.design_request import DesignRequest
+    from farina.pipeline.new_design import NewDesign
+    from farina.pipeline.new_study import NewStudy
     from farina.pipeline.next_sheet import NextRuns
+    from farina.pipeline.requests import Request
     from farina.pipeline.work_files import ByPart
     from farina.tables.writing import Result
 
@@ -161,6 +167,48 @@ def run(study: str | PathLike[str], *, cores: int | None = None, progress: Liste
             follow_original(jobs.project, table)
         run_study(jobs, cores or available_cores(), progress)
         return Results(jobs.name, jobs.project.summary(jobs.name), jobs.folder.absolute(), _Snapshot.of(jobs))
+
+
+def start(table: Path, request: "Request", *, name: str | None = None, force: bool = False) -> "NewStudy":
+    """Write the study that answers a request about a table. Nothing is written unless the table suits it."""
+    from farina.pipeline.new_study import write_study
+
+    return write_study(Project(), table, request.propose(table), name=name, force=force)
+
+
+def early_summary(study: Path) -> str:
+    """The headline of a run that has reached its report, which takes longer than a new optimum does."""
+    from farina.report.publishing import summary_text
+    from farina.report.results import PartResults
+
+    jobs = open_study(study)
+    parsed = _Snapshot.of(jobs).parsed
+
+    def results_of(part: str) -> PartResults:
+        return PartResults(jobs.name, jobs.study, jobs.provenance, [own[part] for own in parsed if part in own])
+
+    return summary_text(results_of(""), {part: results_of(part) for part in parsed[0] if part})
+
+
+def predict_file(model_file: Path, table: Path, reading: dict[str, Any]) -> "tuple[PredictedSheet, list[str]]":
+    """The predictions for a table's rows, and what its owner should know about them."""
+    from farina.analysis.monitoring import predict_sheet
+    from farina.models.loading import load
+    from farina.report.prediction_notes import prediction_notes
+    from farina.study import Reading
+    from farina.tables.reading import read_sheet
+
+    model = load(model_file)
+    rows = read_sheet(table, Reading(**reading))
+    predicted = predict_sheet(model, rows)
+    return predicted, prediction_notes(model, rows, predicted)
+
+
+def design(request: "DesignRequest", *, force: bool = False) -> "NewDesign":
+    """Plan an experiment, and write its run sheet, its study and its page, as `farina design` does."""
+    from farina.pipeline.new_design import start_design
+
+    return start_design(Project(), request, force=force)
 
 
 def next_sheet(

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 SHOWN = 25  # problems listed in one message
@@ -10,6 +11,28 @@ FULL_DISK = "the disk is full. Free some space and run again; finished steps are
 
 class FarinaError(ValueError):
     """Bad input. The message says where it is and what to do about it."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a file leaves open, and one reading setting settles."""
+
+    setting: str
+    choices: tuple[str, ...] = ()
+    """Its possible values. Without any, it takes a text."""
+
+
+class AmbiguityError(FarinaError):
+    def __init__(self, message: str, question: Question) -> None:
+        super().__init__(message)
+        self.question = question
+
+
+def question_behind(error: BaseException | None) -> Question | None:
+    """An error is raised again by each caller that adds a place to its message."""
+    while error and not isinstance(error, AmbiguityError):
+        error = error.__context__
+    return error.question if isinstance(error, AmbiguityError) else None
 
 
 def listing(names: Iterable[object], limit: int = 12) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from farina.metrics import RegressionMetrics, regression_metrics
 from farina.models.model import Model
 from farina.models.predictions import Predictions
-from farina.records import Indices
+from farina.records import Floats, Indices
 from farina.tables.columns import Cells
 from farina.tables.matching import numbers_for
 from farina.tables.names import find_name
@@ -20,6 +20,8 @@ from farina.tables.samples import Column
 @dataclass(frozen=True, kw_only=True)
 class NumberCheck:
     output: Column
+    measured: Floats
+    predicted: Floats
     metrics: RegressionMetrics
     coverage: float | None
     """None for a model without intervals."""
@@ -45,6 +47,8 @@ class PredictedSheet:
     unpredictable_rows: Indices
     imputed_rows: Indices
     extrapolated_rows: Indices
+    level: float
+    """Of the intervals."""
     checks: list[NumberCheck | ClassCheck]
     unreadable_measurements: list[str]
     """The reader's message for each cell that the checks had to leave out."""
@@ -61,6 +65,8 @@ def _check_numbers(output: Column, cells: Cells, predictions: Predictions, rows:
     inside = (lower <= measured) & (measured <= upper)
     return NumberCheck(
         output=output,
+        measured=measured,
+        predicted=predicted,
         metrics=regression_metrics(measured, predicted),
         coverage=None if np.isnan(lower).any() else float(inside.mean()),
         outlying_rows=rows[known][np.abs(measured - predicted) > 2 * half_width],
@@ -121,6 +127,7 @@ def predict_sheet(model: Model, sheet: Sheet) -> PredictedSheet:
         unpredictable_rows=sheet.file_rows[blank],
         imputed_rows=sheet.file_rows[np.isnan(given).any(axis=1) & ~blank],
         extrapolated_rows=sheet.file_rows[predictions.extrapolated & ~blank],
+        level=model.level,
         checks=checks,
         unreadable_measurements=unreadable,
     )

@@ -2,13 +2,13 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from farina import __version__
 from farina.cli.compare import compare
-from farina.cli.console import new_file, shown_progress, table_stream, tell
+from farina.cli.console import new_file, shown_progress, started, table_stream, tell
 from farina.cli.curves import curves
 from farina.cli.options import (
     READING,
@@ -19,10 +19,13 @@ from farina.cli.options import (
     Dates,
     Decimal,
     Encoding,
+    ExcludeRows,
     Force,
     Group,
     Inputs,
+    KeepRows,
     Limits,
+    Many,
     Maximize,
     Minimize,
     Missing,
@@ -31,8 +34,8 @@ from farina.cli.options import (
     Range,
     Sheet,
     given,
+    request_options,
     require_file,
-    study_settings,
 )
 from farina.cli.planning import design, next_runs
 from farina.errors import FarinaError, all_problems, listing
@@ -53,24 +56,23 @@ def farina(
 ) -> None:
     """From a measured table to a validated model, an optimum and a report.
 
+    To work by clicking: farina app
+
     With data, start with: farina run TABLE -y OUTPUT
 
     To plan an experiment: farina design NAME -x heat=40..80 -x time=10..30 --maximize yield
     """
 
 
-def _start_study(table: Path, name: str | None, settings: dict[str, Any], force: bool) -> Path:
-    if "outputs" not in settings and "goals" not in settings:
-        raise FarinaError(f"Name the column to predict with -y. 'farina check {table}' shows the columns.")
-    from farina.pipeline.new_study import start_study
-    from farina.pipeline.preview import check_goals_without_inputs, read_with
-    from farina.pipeline.project import Project
+@app.command("app")
+def open_app(
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="Default: a free one.")] = 0,
+) -> None:
+    """Open Farina in your browser, on this folder."""
+    from farina.app import serve
 
-    if "goals" in settings and "inputs" not in settings:
-        check_goals_without_inputs(read_with(table, settings), settings)
-    started = start_study(Project(), table, name, settings, force)
-    tell(*started.notes)
-    return started.file
+    serve(port=port, opens_browser=not no_browser)
 
 
 @app.command()
@@ -83,6 +85,7 @@ def run(
     inputs: Inputs = None,
     minimize: Minimize = None,
     maximize: Maximize = None,
+    targets: Annotated[Many, typer.Option("--target", metavar="COLUMN=VALUE", help="A value to hit.")] = None,
     limits: Limits = None,
     confirmation: Annotated[str | None, typer.Option(metavar="FILE", help="A table of confirmation runs.")] = None,
     confirmation_sheet: Annotated[
@@ -90,8 +93,16 @@ def run(
     ] = None,
     categories: Categories = None,
     group: Group = None,
+    ignore: Annotated[
+        Many,
+        typer.Option(
+            metavar="FINDING", help="replicates, series, groups, mixture, odd_cells, bounds or whole_numbers."
+        ),
+    ] = None,
     folds: Annotated[str | None, typer.Option(metavar="N|COLUMN", help="The number of folds, or their column.")] = None,
     preset: Annotated[Literal["quick", "default", "thorough"] | None, typer.Option(help="The search's effort.")] = None,
+    keep_rows: KeepRows = None,
+    exclude_rows: ExcludeRows = None,
     sheet: Sheet = None,
     range: Range = None,
     encoding: Encoding = None,
@@ -112,11 +123,14 @@ def run(
     from farina.pipeline.launch import run_with_profile
     from farina.pipeline.originals import follow_original
 
-    settings = study_settings(context)
+    goals = ("minimize", "maximize", "targets", "limits", "confirmation", "confirmation_sheet")
+    options = request_options(context, *goals, "categories", "group", "ignore", "folds", "preset", "seed")
     require_file(file)
     if file.suffix not in STUDY_SUFFIXES:
-        file = _start_study(file, name, settings, force)
-    elif settings or name:
+        from farina.pipeline.requests import ModelRequest
+
+        file = started(file, ModelRequest(**options), name, force)
+    elif options != {"reading": {}} or name:
         raise FarinaError(f"Those options start a study from a table. To change this study, edit {file}.")
     study = open_study(file, replace=force)
     if force or profile:
@@ -192,19 +206,13 @@ def predict(
     below_limit: BelowLimit = None,
 ) -> None:
     """Predict new rows: CSV on stdout. Measured outputs in the table are compared on stderr."""
-    from farina.analysis.monitoring import predict_sheet
-    from farina.models.loading import load
-    from farina.report.prediction_notes import prediction_notes
-    from farina.study import Reading
+    from farina import api
     from farina.tables.describing import print_frame
-    from farina.tables.reading import read_sheet
 
-    model = load(model_file)
-    rows = read_sheet(table, Reading(**given(context, *READING)))
-    predicted = predict_sheet(model, rows)
+    predicted, notes = api.predict_file(model_file, table, given(context, *READING))
     with new_file(save) if save else nullcontext(table_stream()) as stream:
         print_frame(predicted.table, stream)
-    tell(*prediction_notes(model, rows, predicted))
+    tell(*notes)
 
 
 @app.command()

@@ -5,24 +5,24 @@ from typing import Annotated, Literal
 
 import typer
 
-from farina.cli.console import run_proposal
+from farina.cli.console import run_and_print, started
 from farina.cli.options import (
-    READING,
     BelowLimit,
     Cores,
     Dates,
     Decimal,
     Encoding,
+    ExcludeRows,
     Force,
+    KeepRows,
     Many,
     Missing,
     Name,
     Range,
     Sheet,
-    given,
+    request_options,
     require_table,
 )
-from farina.errors import FarinaError
 
 
 def compare(
@@ -43,6 +43,8 @@ def compare(
     ] = None,
     test: Annotated[Literal["lsd", "tukey"], typer.Option(help="For the letters.")] = "lsd",
     as_named: Annotated[bool, typer.Option("--as-named", help="Look for no further block, group or factor.")] = False,
+    keep_rows: KeepRows = None,
+    exclude_rows: ExcludeRows = None,
     sheet: Sheet = None,
     range: Range = None,
     encoding: Encoding = None,
@@ -56,13 +58,7 @@ def compare(
 ) -> None:
     """Compare the treatments of a trial: analysis of variance, and means with letters. No model is trained."""
     require_table(table)
-    if not outputs or not (inputs or main_plot):
-        raise FarinaError(f"Name a response with -y and each factor with -x. 'farina check {table}' shows the columns.")
-    from farina.pipeline.trial_preview import propose_trial
+    from farina.pipeline.requests import TrialRequest
 
-    options = given(context, "outputs", "group", *READING) | {
-        "inputs": [*(inputs or []), *(main_plot or [])],
-        "fit_model": False,
-        "comparisons": [given(context, "block", "main_plot", "test")],
-    }
-    run_proposal(table, propose_trial(table, options, as_named=as_named), name=name, force=force, cores=cores)
+    request = TrialRequest(**request_options(context, "block", "main_plot", "group", "test", "as_named"))
+    run_and_print(started(table, request, name, force), cores)

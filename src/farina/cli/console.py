@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 from farina.errors import FarinaError
 
 if TYPE_CHECKING:
-    from farina.pipeline.preview import Proposal
+    from farina.pipeline.requests import Request
     from farina.pipeline.running import Listener, Progress
 
 LINE_WIDTH = 60
@@ -76,15 +76,19 @@ def shown_progress() -> Iterator["Listener"]:
         _overwrite("")
 
 
-def run_proposal(table: Path, proposal: "Proposal", *, name: str | None, force: bool, cores: int | None) -> None:
-    """Write the study, run it, and print its headline."""
+def started(table: Path, request: "Request", name: str | None, force: bool) -> Path:
+    """Write the study, and say what was found."""
     from farina import api
-    from farina.pipeline.new_study import write_study
+
+    study = api.start(table, request, name=name, force=force)
+    tell(*study.notes)
+    return study.file
+
+
+def run_and_print(study: Path, cores: int | None) -> None:
+    from farina import api
     from farina.pipeline.project import Project
 
-    project = Project()
-    started = write_study(project, table, proposal, name=name, force=force)
-    tell(*started.notes)
     with shown_progress() as listener:
-        results = api.run(started.file, cores=cores, progress=listener)
-    print(project.headline(results.name), end="")
+        results = api.run(study, cores=cores, progress=listener)
+    print(Project().headline(results.name), end="")

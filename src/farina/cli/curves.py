@@ -5,24 +5,25 @@ from typing import Annotated, Literal
 
 import typer
 
-from farina.cli.console import run_proposal
+from farina.cli.console import run_and_print, started
 from farina.cli.options import (
-    READING,
     BelowLimit,
     Cores,
     Dates,
     Decimal,
     Encoding,
+    ExcludeRows,
     Force,
+    KeepRows,
     Many,
     Missing,
     Name,
     Range,
     Sheet,
     given,
+    request_options,
     require_table,
 )
-from farina.errors import FarinaError
 
 Size = Annotated[str | None, typer.Option(metavar="MM", help="Its diameter, or the column of that, for diffusivity.")]
 
@@ -67,6 +68,8 @@ def curves(
     networks: Annotated[
         bool, typer.Option("--networks", help="Also judge the equation beside networks, and export the model.")
     ] = False,
+    keep_rows: KeepRows = None,
+    exclude_rows: ExcludeRows = None,
     sheet: Sheet = None,
     range: Range = None,
     encoding: Encoding = None,
@@ -80,15 +83,9 @@ def curves(
 ) -> None:
     """Fit equations to curves over time: drying, storage or growth. Find their rates, and the shelf life."""
     require_table(table)
-    if not outputs or not time:
-        raise FarinaError(f"Name what was followed with -y, and --time. 'farina check {table}' shows the columns.")
-    from farina.pipeline.curve_preview import propose_curves
     from farina.pipeline.curve_request import CurveRequest
 
-    columns = ("outputs", "time", "inputs", "temperature", "replicate")
-    request = CurveRequest(
-        **given(context, *columns, "limits", "at", "equations", "formulas", "moisture", "equilibrium", "networks"),
-        sizes=given(context, "slab", "cylinder", "sphere"),
-        reading=given(context, *READING),
-    )
-    run_proposal(table, propose_curves(table, request), name=name, force=force, cores=cores)
+    columns = ("time", "temperature", "replicate")
+    options = request_options(context, *columns, "limits", "at", "equations", "formulas", "moisture", "equilibrium")
+    request = CurveRequest(**options, sizes=given(context, "slab", "cylinder", "sphere"), networks=networks)
+    run_and_print(started(table, request, name, force), cores)

@@ -22,6 +22,12 @@ Limits = Annotated[
 ]
 Categories = Annotated[Many, typer.Option("--category", metavar="COLUMN", help="A column whose numbers are labels.")]
 Group = Annotated[str | None, typer.Option(metavar="COLUMN", help="Rows that share it are never split up.")]
+KeepRows = Annotated[
+    list[int] | None, typer.Option("--keep-row", metavar="ROW", help="Is never set aside as odd. Repeat for more.")
+]
+ExcludeRows = Annotated[
+    list[int] | None, typer.Option("--exclude-row", metavar="ROW", help="Is left out. Repeat for more.")
+]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Range = Annotated[str | None, typer.Option(metavar="CELLS", help="The table's cells, such as B5:E40.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1250.")]
@@ -59,16 +65,7 @@ def given(context: typer.Context, *names: str) -> dict[str, Any]:
     return found
 
 
-def study_settings(context: typer.Context) -> dict[str, Any]:
-    settings = given(context, "inputs", "outputs", "categories", "group", "preset", "seed", *READING)
-    if given(context, "minimize", "maximize", "limits"):
-        from farina.planning.notation import one_goal_each, parse_limit
-
-        aims = [(name, aim) for aim, names in given(context, "minimize", "maximize").items() for name in names]
-        settings["goals"] = one_goal_each([*aims, *map(parse_limit, context.params["limits"] or [])])
-    if folds := context.params["folds"]:
-        settings["split"] = {"folds": int(folds) if folds.isdecimal() else folds}
-    place = {"file": context.params["confirmation"], "sheet": context.params["confirmation_sheet"]}
-    if confirmation := {key: value for key, value in place.items() if value}:
-        settings["confirmation_table"] = confirmation
-    return settings
+def request_options(context: typer.Context, *names: str) -> dict[str, Any]:
+    """The options that every request about a table has, and the named ones."""
+    common = ("outputs", "inputs", "keep_rows", "exclude_rows")
+    return given(context, *common, *names) | {"reading": given(context, *READING)}

@@ -60,9 +60,8 @@ def design(
     force: Force = False,
 ) -> None:
     """Plan an experiment: a run sheet for Excel, a study that analyzes it, and a page on what it can tell."""
+    from farina import api
     from farina.pipeline.design_request import DesignRequest
-    from farina.pipeline.new_design import start_design
-    from farina.pipeline.project import Project
     from farina.study import Reading
 
     request = DesignRequest(
@@ -73,7 +72,7 @@ def design(
         goal_limits=limits or (),
         **given(context, "mixture", "total", "runs", "kind", "blocks", "seed", "effect", "noise"),
     )
-    print(*start_design(Project(), request, force=force).notes, sep="\n")
+    print(*api.design(request, force=force).notes, sep="\n")
 
 
 def next_runs(

@@ -89,6 +89,11 @@ def _odd_inputs(values: Floats, columns: int) -> list[_Suspect]:
     return list(found.values())
 
 
+def gross_values(values: Floats, columns: int) -> dict[int, Oddness]:
+    """By their places, those that are grossly odd within one of so many `columns`, whatever its role."""
+    return {suspect.row: suspect.oddness for suspect in _odd_inputs(values, columns) if suspect.is_gross}
+
+
 def _run_together(misses: Floats) -> bool:
     """Down the table, as they do along a curve that a polynomial cannot follow (Durbin and Watson's ratio)."""
     return bool(np.square(np.diff(misses)).sum() < np.square(misses).sum())

@@ -77,7 +77,7 @@ def propose_curves(table: Path, request: CurveRequest) -> Proposal:
         section["temperature"] = sheet.find(request.temperature).name
     if replicate:
         section["replicate"] = replicate
-    settings = {"inputs": [*conditions, time], "outputs": outputs, **reading}
+    settings = {"inputs": [*conditions, time], "outputs": outputs, **reading, **request.rows}
     if not request.networks:
         settings["fit_model"] = False
     settings["curves"] = section | limits | request.section()
@@ -95,7 +95,9 @@ def propose_curves(table: Path, request: CurveRequest) -> Proposal:
     return Proposal(
         settings=settings,
         study=study,
+        experiment=experiment,
         left_out={},
         findings=odd_cell_notes(experiment),
         notes=[*problem.reading_notes, *row_notes(problem.counts), *notes],
+        remarks=[*(problem.reading_notes if study.wide else []), *row_notes(problem.counts)],
     )

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from farina.errors import FarinaError
+from farina.pipeline.preview import Proposal
+from farina.pipeline.requests import Request
 from farina.tables.numerals import parse_numeral
 
 
@@ -28,12 +31,9 @@ def _pair(text: str, option: str, example: str) -> tuple[str, str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CurveRequest:
-    """Its texts are as the user typed them."""
-
-    outputs: list[str]
-    time: str
-    inputs: list[str] = field(default_factory=list)
+class CurveRequest(Request):
+    command = "curves"
+    time: str = ""
     temperature: str | None = None
     replicate: str | None = None
     limits: list[str] = field(default_factory=list)
@@ -45,7 +45,13 @@ class CurveRequest:
     sizes: dict[str, str] = field(default_factory=dict)
     """By shape."""
     networks: bool = False
-    reading: dict[str, Any] = field(default_factory=dict)
+
+    def propose(self, table: Path) -> Proposal:
+        from farina.pipeline.curve_preview import propose_curves
+
+        if not self.outputs or not self.time:
+            raise FarinaError(f"Name what was followed with -y, and --time. 'farina check {table}' shows the columns.")
+        return propose_curves(table, self)
 
     @property
     def limit_values(self) -> dict[str, float]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from farina.errors import FarinaError
 from farina.experiment.role_columns import Candidate, sample_rows
+from farina.experiment.roles import choose_roles
 from farina.experiment.series import LEAST_POINTS
 from farina.experiment.set_factors import looks_set
 from farina.planning.notation import one_goal_each
@@ -65,6 +66,13 @@ def _are_plainly_set(factors: list[Candidate]) -> bool:
 
 def _may_be_set(column: Candidate) -> bool:
     return not column.is_label and column.varies and (column.is_time or looks_set(column))
+
+
+def settable_columns(sheet: Sheet, outputs: list[str]) -> list[str]:
+    """Of the columns that could be inputs, those whose values someone seems to have chosen. Failing any, all."""
+    roles = choose_roles(sheet, outputs=outputs, inputs=None, categories=[], group=None, reserved=[])
+    columns = [_candidate(sheet, name, roles.categories) for name in roles.inputs]
+    return [column.name for column in columns if column.is_label or _may_be_set(column)] or roles.inputs
 
 
 def _column_of(sheet: Sheet, name: str) -> str:

@@ -27,6 +27,7 @@ _UPPER_PACKAGES = {
     "exports": Layer.RENDERING,
     "report": Layer.RENDERING,
     "api.py": Layer.RENDERING,
+    "app": Layer.RENDERING,
     "cli": Layer.RENDERING,
 }
 # The libraries that can change a number or a rendered byte.

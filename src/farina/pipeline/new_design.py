@@ -145,24 +145,45 @@ def _store(project: Project, files: dict[Path, bytes], force: bool) -> None:
             project.write(file, content)
 
 
-def start_design(project: Project, request: DesignRequest, *, force: bool = False) -> NewDesign:
-    """Nothing is written unless the whole request can be met."""
+def _plan(request: DesignRequest, earlier: Runs) -> Plan:
     if not (0 < request.effect < math.inf and 0 < request.noise < math.inf):
         raise FarinaError("The effect and the noise must be numbers above 0.")
+    existing = earlier.settings[~earlier.failed] if request.augment else None
+    with one_blas_thread():
+        return plan_design(
+            request.space,
+            runs=request.runs,
+            kind=request.kind,
+            blocks=request.blocks,
+            existing=existing,
+            seed=request.seed,
+        )
+
+
+def _plan_notes(plan: Plan) -> list[str]:
+    return [f"{plan.title}, {len(plan.settings)} runs. {plan.reason}", *plan.notes]
+
+
+def preview_design(request: DesignRequest) -> list[str]:
+    """Which design it would be, and why. Nothing is written."""
+    plan = _plan(request, _earlier_runs(request))
+    parse_study(study_text(request.name, _study_settings(request, plan, "runs.xlsx"), {}, []), "The options")
+    return _plan_notes(plan)
+
+
+def start_design(project: Project, request: DesignRequest, *, force: bool = False) -> NewDesign:
+    """Nothing is written unless the whole request can be met."""
     space = request.space
     earlier = _earlier_runs(request)
     study = file_of_study(project, safe_name(request.name))
     name = study.stem
     table = f"data/raw/{name}.xlsx"
     sheet = project.root / f"{name}.xlsx"
-    page = project.root / f"{name}_design.html"
+    page = project.design_page(name)
     if request.augment and sheet.exists() and request.augment.samefile(sheet):
         raise FarinaError(f"The new run sheet would take the place of {sheet}. Choose another name for the design.")
-    existing = earlier.settings[~earlier.failed] if request.augment else None
+    plan = _plan(request, earlier)
     with one_blas_thread():
-        plan = plan_design(
-            space, runs=request.runs, kind=request.kind, blocks=request.blocks, existing=existing, seed=request.seed
-        )
         html = design_page(plan, name=name, effect=request.effect, noise=request.noise)
     workbook = _run_sheet(request, plan, earlier).workbook()
     _check_reads_back(workbook, space, np.vstack([earlier.settings, plan.settings]))
@@ -172,7 +193,7 @@ def start_design(project: Project, request: DesignRequest, *, force: bool = Fals
         _store(project, {sheet: workbook, project.root / table: workbook, study: text, page: html.encode()}, force)
         start_afresh(project, sheet, project.root / table)
 
-    notes = [f"{plan.title}, {len(plan.settings)} runs. {plan.reason}", *plan.notes]
+    notes = _plan_notes(plan)
     if len(earlier.settings) + len(plan.settings) < MIN_ROWS:
         notes.append(f"'farina run' needs {MIN_ROWS} results. Plan more with --runs, or add them with 'farina next'.")
     notes += [

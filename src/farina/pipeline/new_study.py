@@ -13,8 +13,9 @@ from farina.pipeline.preview import Proposal, preview
 from farina.pipeline.project import Project, safe_name
 from farina.pipeline.sealing import is_unedited
 from farina.pipeline.study_text import study_text
-from farina.report.experiment_notes import experiment_notes
-from farina.report.role_notes import why_left_out
+from farina.report.experiment_notes import design_limits, experiment_notes
+from farina.report.role_notes import role_notes, why_left_out
+from farina.report.table_notes import row_notes
 from farina.study import Study
 from farina.study_file import load_study
 from farina.tables.names import file_name, find_name
@@ -130,15 +131,20 @@ def write_study(project: Project, table: Path, proposal: Proposal, *, name: str 
     return NewStudy(file, [*proposal.notes, f"The settings are in {file}."])
 
 
-def start_study(project: Project, table: Path, name: str | None, options: dict[str, Any], force: bool) -> NewStudy:
-    """For `farina run TABLE`. Nothing is written unless the table passes validation."""
+def propose_model(table: Path, options: dict[str, Any]) -> Proposal:
+    """For `farina run TABLE`. `options` are settings of a study."""
     found = preview(table, options)
-    proposal = Proposal(
+    return Proposal(
         settings=found.settings,
         study=found.study,
+        experiment=found.experiment,
         left_out={column: why_left_out(reason) for column, reason in found.roles.left_out.items()},
         findings=experiment_notes(found.experiment),
         notes=found.notes,
+        remarks=[
+            *row_notes(found.experiment.problem.counts),
+            *role_notes(found.roles),
+            *design_limits(found.experiment),
+        ],
         names_inputs="inputs" in options,
     )
-    return write_study(project, table, proposal, name=name, force=force)

@@ -30,7 +30,13 @@ class NextRuns:
     """The columns of the study's table, so that rows can be added to it; then the expected results and the reason."""
     sheet: Path
     is_worth_running: bool
-    notes: list[str]
+    remarks: list[str]
+    instruction: str
+    """What to do with the sheet, at the command line."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.remarks, self.instruction]
 
 
 def _sheet_names(project: Project, name: str, suffix: str) -> Iterator[Path]:
@@ -105,5 +111,6 @@ def propose_next(jobs: StudyJobs, *, runs: int, seed: int | None, force: bool) -
         table=_shown(rows, proposed),
         sheet=file,
         is_worth_running=proposed.batch.is_worth_running,
-        notes=[*notes, *_left_to_fill(study, sheet, rows), instruction],
+        remarks=[*notes, *_left_to_fill(study, sheet, rows)],
+        instruction=instruction,
     )

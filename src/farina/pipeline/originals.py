@@ -111,6 +111,22 @@ def waiting_successor(project: Project, copy: Path) -> Path | None:
     return successor.sheet if successor and file_hash(successor.sheet) == successor.written else None
 
 
+def current_sheet(project: Project, table: str) -> Path:
+    """The file in which a study's owner is to type further results."""
+    copy = project.root / table
+    origin = _origin_of(project, copy)
+    sheets = [origin.successor.sheet if origin.successor else None, origin.original]
+    return next((sheet for sheet in sheets if sheet and sheet.is_file()), copy)
+
+
+def has_news(project: Project, table: str) -> bool:
+    """Whether a file that the study's `table` follows was edited since it last ran."""
+    origin = _origin_of(project, project.root / table)
+    if origin.successor and file_hash(origin.successor.sheet) not in (None, origin.successor.written):
+        return True
+    return origin.original is not None and file_hash(origin.original) not in (None, origin.copied)
+
+
 def was_original(project: Project, copy: Path, file: Path) -> bool:
     """Now or earlier. A new sheet must not take such a name, even if that file is gone."""
     origin = _origin_of(project, copy)

@@ -30,12 +30,15 @@ class Proposal:
 
     settings: dict[str, Any]
     study: Study
+    experiment: Experiment
     left_out: dict[str, str]
     """Why columns are no inputs."""
     findings: list[str]
     """For the head of the study file."""
     notes: list[str]
     """For the console."""
+    remarks: list[str]
+    """Those of the notes that a form cannot show in its fields."""
     names_inputs: bool = True
     """Whether the user chose the inputs, so that others would be another question."""
 
@@ -77,8 +80,10 @@ def _with_roles(options: dict[str, Any], roles: Roles) -> dict[str, Any]:
     settings = {"inputs": roles.inputs, "outputs": options["outputs"]} | options
     if roles.categories:
         settings["categories"] = [*options.get("categories", []), *roles.categories]
-    if roles.group and "series" not in options:
+    if roles.group and "series" not in options and "group" not in options:
         settings["group"] = roles.group
+    if not settings.get("group"):  # None among the options says that no column is one
+        settings.pop("group", None)
     if roles.block:
         settings["response_surface"] = {"block": roles.block} | options.get("response_surface", {})
     return settings

@@ -17,6 +17,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 CHECKOUT = PACKAGE.parent.parent
 WORKFLOW = CHECKOUT if (CHECKOUT / "rules" / "common.smk").exists() else PACKAGE / "_workflow"
 SCRIPTS = WORKFLOW / "workflow" / "scripts"
+EXAMPLE_TABLE = WORKFLOW / "data" / "raw" / "flatbread.csv"
 SIMULATION_SOURCE = "data/raw/grain_species.csv"
 LEAST_FREE_BYTES = 2**20
 _UNSAFE = re.compile(r"[^\w .()+,\u0300-\u036f-]|^[ .-]|[ .]$")
@@ -73,6 +74,9 @@ class Project:
     def headline(self, name: str) -> str:
         summary = self.summary(name)
         return f"{summary}Report: {self.results(name) / 'report.html'}\n" if summary else ""
+
+    def design_page(self, name: str) -> Path:
+        return self.root / f"{name}_design.html"
 
     def logs(self, name: str) -> Path:
         return self.root / "logs" / name

@@ -99,10 +99,13 @@ def propose_trial(table: Path, options: dict[str, Any], *, as_named: bool = Fals
         compare_all(experiment.sound_problem, study.comparisons, group=study.group)
     except FarinaError as error:
         raise FarinaError(" ".join([f"{sheet.source}: {error}", *notes])) from None
+    others = [name for name in study.inputs if name not in _spelled(sheet, options["inputs"])]
     return Proposal(
         settings=settings,
         study=study,
+        experiment=experiment,
         left_out={},
         findings=odd_cell_notes(experiment),
         notes=[*experiment.problem.reading_notes, *notes],
+        remarks=[f"Also accounted for: {listing(others)}."] if others else [],
     )

@@ -23,6 +23,7 @@ _LIMIT_FORMS = [  # a name may itself hold such signs, as 'particles < 1 mm' doe
     re.compile(rf"(?P<name>.+?)(?:{_AT_LEAST})(?P<min>{_VALUE}+)"),
     re.compile(rf"(?P<name>.+?)=(?P<min>{_VALUE}*?)(?<!\.)\.\.(?!\.)(?P<max>{_VALUE}*)"),
 ]
+_AIMED = {"minimize": "minimized", "maximize": "maximized", "target": "aimed at a target"}
 _EXAMPLE = 'Write it as in "sugar + 2*fat <= 40".'
 
 
@@ -124,6 +125,15 @@ def parse_limit(text: str) -> tuple[str, dict[str, float]]:
     return name, ends
 
 
+def parse_target(text: str) -> tuple[str, dict[str, Any]]:
+    """A name, with the value that it should hit."""
+    name, _, value = map(tidy, text.rpartition("="))
+    target = _number(value)
+    if not name or target is None:
+        raise FarinaError(f"The target '{text}' needs a column and a plain number, as in color=55.")
+    return name, {"aim": "target", "target": target}
+
+
 def one_goal_each(wishes: Iterable[tuple[str, Any]], column_of: Callable[[str], str] = str) -> dict[str, Any]:
     """As under `goals` in a study. All that is wished of one column makes one goal, under the first of its names."""
     names: dict[str, str] = {}
@@ -134,7 +144,7 @@ def one_goal_each(wishes: Iterable[tuple[str, Any]], column_of: Callable[[str], 
             if goal.setdefault(part, value) == value:
                 continue
             if part == "aim":
-                raise FarinaError(f"'{name}' cannot be both minimized and maximized.")
+                raise FarinaError(f"'{name}' cannot be both {_AIMED[goal[part]]} and {_AIMED[value]}.")
             raise FarinaError(f"'{name}' has two limits on one side, {goal[part]:g} and {value:g}. Keep one.")
         if goal.get("min", -math.inf) > goal.get("max", math.inf):
             raise FarinaError(f"'{name}' cannot be both at least {goal['min']:g} and at most {goal['max']:g}.")

@@ -83,9 +83,12 @@ def _place(experiment: Experiment, cell: OddCell) -> str:
     return f"{row} of column '{column}'" if column else row
 
 
+def cell_name(experiment: Experiment, cell: OddCell) -> str:
+    return f"{_place(experiment, cell)} ({cell.column} = {setting(cell.value)}, {_how_odd(cell)})"
+
+
 def _named(experiment: Experiment, cells: list[OddCell]) -> str:
-    names = [f"{_place(experiment, cell)} ({cell.column} = {setting(cell.value)}, {_how_odd(cell)})" for cell in cells]
-    return joined(names, MOST_NAMED_CELLS)
+    return joined([cell_name(experiment, cell) for cell in cells], MOST_NAMED_CELLS)
 
 
 def set_aside_notes(experiment: Experiment) -> list[str]:
@@ -121,7 +124,7 @@ def mixture_notes(experiment: Experiment) -> list[str]:
     ]
 
 
-def _assumed_bounds(declared: Column, assumed: Column) -> str:
+def assumed_bounds(declared: Column, assumed: Column) -> str:
     words = []
     if declared.low is None and assumed.low is not None:
         words.append(f"below {assumed.low:g}")
@@ -134,7 +137,7 @@ def bound_notes(experiment: Experiment, outputs: list[Column]) -> list[str]:
     """`outputs` have their bounds."""
     names_by_bounds: dict[str, list[str]] = {}
     for output in outputs:
-        if bounds := _assumed_bounds(experiment.problem.table.column(output.name), output):
+        if bounds := assumed_bounds(experiment.problem.table.column(output.name), output):
             names_by_bounds.setdefault(bounds, []).append(output.name)
     return [
         f"Predictions of {joined(names)} never go {bounds}, as no measurement does"
@@ -184,6 +187,11 @@ def first_look_notes(experiment: Experiment) -> list[str]:
     if rows >= MIN_ROWS:
         return []
     return [f"Only {rows} runs have results so far. This is a first look: finish the runs before you conclude."]
+
+
+def design_limits(experiment: Experiment) -> list[str]:
+    """What these rows cannot show. No setting changes it."""
+    return [*few_units_notes(experiment), *design_notes(experiment.confounding)]
 
 
 def experiment_notes(experiment: Experiment) -> list[str]:

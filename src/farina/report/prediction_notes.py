@@ -3,10 +3,12 @@
 from farina.analysis.monitoring import ClassCheck, NumberCheck, PredictedSheet
 from farina.errors import listing
 from farina.models.model import Model
+from farina.report.numbers import number, with_unit
 from farina.tables.names import find_name
 from farina.tables.reading import Sheet
 
 MOST_UNREADABLE = 5
+FAILING_CHANCE = 0.01
 
 
 def _number_check(check: NumberCheck) -> str:
@@ -25,6 +27,25 @@ def _class_check(check: ClassCheck) -> str:
         f"{check.output.name}, {check.measured_rows} measured rows: error rate {len(wrong) / check.measured_rows:.1%},"
         f" misclassified rows: {listing(wrong) or 'none'}"
     )
+
+
+def holding_up(check: NumberCheck | ClassCheck, level: float) -> str:
+    """The check in plain words. The model fails it if so few would lie inside good intervals under 1% of the time."""
+    if isinstance(check, ClassCheck):
+        right = check.measured_rows - len(check.misclassified_rows)
+        return f"{check.output.name} is right in {right:,} of {check.measured_rows:,} measured rows."
+    metrics = check.metrics
+    line = (
+        f"{check.output.name} is off by about {with_unit(metrics.rmse, check.output)} (RMSE) in {metrics.n:,} measured"
+        f" rows, and {'too high' if metrics.bias > 0 else 'too low'} by {number(abs(metrics.bias))} on average."
+    )
+    if check.coverage is None:
+        return line
+    from scipy.special import bdtr
+
+    is_too_few = bdtr(round(check.coverage * metrics.n), metrics.n, level) < FAILING_CHANCE
+    verdict = "The model does not hold for these samples" if is_too_few else "That is as the model expects, or better"
+    return f"{line} {check.coverage:.0%} lie inside their {level:.0%} intervals. {verdict}."
 
 
 def _column_notes(model: Model, sheet: Sheet) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from farina.errors import Question
 from farina.tables.distinct import Fault, Values
 from farina.tables.durations import SECONDS_PER_DAY
 from farina.tables.measurements import unreadable
@@ -41,7 +42,8 @@ def read_dates(texts: list[str], order: Order | None) -> Values:
             continue
         if order is None and _order_matters(text):
             advice = "Set --dates day_first or month_first (study setting 'dates')."
-            values.faults.append(Fault(position, f"'{text}' could have the day or the month first. {advice}"))
+            message = f"'{text}' could have the day or the month first. {advice}"
+            values.faults.append(Fault(position, message, Question("dates", ("day_first", "month_first"))))
             continue
         days = _days_since_1970(text, order)
         if days is None:

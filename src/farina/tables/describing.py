@@ -24,11 +24,11 @@ def _rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
     """Converted a block at a time, which bounds memory."""
     for start in range(0, len(frame), _BLOCK_ROWS):
         block = frame.iloc[start : start + _BLOCK_ROWS]
-        columns = [_printable(column) for _, column in block.items()]
+        columns = [printable(column) for _, column in block.items()]
         yield from zip(*columns, strict=True)
 
 
-def _printable(column: pd.Series) -> list[Any]:
+def printable(column: pd.Series) -> list[Any]:
     values: list[Any] = column.tolist()
     if column.dtype.kind == "M":
         return ["" if pd.isna(moment) else moment.isoformat().removesuffix("T00:00:00") for moment in values]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from farina.errors import Question
 from farina.records import Floats, Indices
 from farina.tables.names import name_key, tidy
 from farina.tables.numerals import Cell, Numeral, Percentage, as_text, numeral_of
@@ -18,6 +19,8 @@ class Fault(NamedTuple):
     position: int
     message: str
     """What is wrong and what to do."""
+    question: Question | None = None
+    """If a setting could settle it."""
 
 
 @dataclass
@@ -46,9 +49,9 @@ class DistinctCells:
 
     def for_each_row(self, values: Values) -> Values:
         """The values of the distinct cells, repeated as the rows repeat them."""
-        messages = dict(values.faults)
-        faulty_rows = np.flatnonzero(np.isin(self.codes, list(messages))).tolist()
-        faults = [Fault(row, messages[self.codes[row]]) for row in faulty_rows]
+        by_cell = {fault.position: fault for fault in values.faults}
+        faulty_rows = np.flatnonzero(np.isin(self.codes, list(by_cell))).tolist()
+        faults = [Fault(row, *by_cell[self.codes[row]][1:]) for row in faulty_rows]
         return Values(values.numbers[self.codes], faults, values.unit, values.notes)
 
 

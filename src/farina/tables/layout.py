@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from farina.errors import FarinaError, listing
+from farina.errors import AmbiguityError, FarinaError, Question, listing
 from farina.tables.durations import is_duration
 from farina.tables.grid import Row
 from farina.tables.measurements import unreadable
@@ -250,7 +250,8 @@ def _join_units_row(names: list[str], units: list[str], below: list[str]) -> tup
 def _refuse_repeats(names: list[str]) -> None:
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
     if repeated:
-        raise FarinaError(
+        raise AmbiguityError(
             f"the header repeats {listing(repeated, _REPEATS_SHOWN)}. Give each column its own name or, if several "
-            "tables stand side by side, choose one with --range (study setting 'range'), such as B5:E40."
+            "tables stand side by side, choose one with --range (study setting 'range'), such as B5:E40.",
+            Question("range"),
         )

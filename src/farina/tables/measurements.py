@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from farina.errors import Question
 from farina.records import Floats
 from farina.tables.distinct import DistinctCells, Fault, Values
 from farina.tables.numerals import NO_RESULT, Mark, Numeral, Percentage, is_no_value, stands_for_number
@@ -44,6 +45,13 @@ class _Notation:
             return f"is below a detection limit. {advice}"
         return None
 
+    def question(self, numeral: Numeral) -> Question | None:
+        if self.mark is None and numeral.point != numeral.comma:
+            return Question("decimal", ("point", "comma"))
+        if numeral.below_limit and self.below_limit is None:
+            return Question("below_limit", tuple(_SHARE_OF_LIMIT))
+        return None
+
     def value(self, numeral: Numeral) -> float:
         value = self._written_value(numeral)
         if numeral.below_limit and self.below_limit:
@@ -70,13 +78,13 @@ def read_numbers(column: DistinctCells, *, mark: Mark | None, below_limit: str |
     for position, (cell, numeral) in enumerate(zip(column.cells, column.numerals, strict=True)):
         if numeral is None:
             if not is_no_value(str(cell)):
-                faults.append(Fault(position, unreadable(str(cell))))
+                faults.append(Fault(position, unreadable(str(cell)), is_it_missing(str(cell))))
             elif cell:
                 notes.add(f"'{cell}' counts as missing")
             continue
         objection = notation.objection(numeral)
         if objection:
-            faults.append(Fault(position, f"'{cell}' {objection}"))
+            faults.append(Fault(position, f"'{cell}' {objection}", notation.question(numeral)))
             continue
         numbers[position] = notation.value(numeral)
         if numeral.below_limit:
@@ -117,6 +125,11 @@ def _commonest_unit(column: DistinctCells) -> str:
         elif numeral:
             units[numeral.unit] += 0
     return units.most_common(1)[0][0] if units else ""
+
+
+def is_it_missing(text: str) -> Question | None:
+    """A cell with a digit in it is likelier a number that was mistyped."""
+    return None if text == NO_RESULT or any(map(str.isdigit, text)) else Question("missing_values", (text,))
 
 
 def unreadable(text: str, expected: str = "a number") -> str:

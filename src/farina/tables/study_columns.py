@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from farina.errors import FarinaError
+from farina.errors import FarinaError, Question
 from farina.records import Floats
 from farina.study import ColumnRules, Study
 from farina.tables import deriving
@@ -22,6 +22,8 @@ class ReadColumns:
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     """A message for each cell that cannot be understood."""
+    question: Question | None = None
+    """The first that such a cell raises."""
 
 
 def _categorical(labels: list[str]) -> pd.Categorical:
@@ -79,6 +81,8 @@ class StudyColumns:
                 numeric.append(self.sheet.columns[name].as_numbers_in(self.rules(name).unit or ""))
                 self._read_numbers(numeric[-1], found)
         found.faults[:0] = self.sheet.problems(numeric)
+        questions = (fault.question for cells in numeric for fault in cells.values.faults)
+        found.question = next(filter(None, questions), None)
         if self._group:
             group = self.find(self._group)
             if group in identifiers and group not in self.formulas:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from farina.errors import FarinaError, listing
+from farina.errors import AmbiguityError, FarinaError, Question, listing
 from farina.study import Reading
 from farina.tables.durations import parse_duration
 from farina.tables.grid import CellRange, Grid, Row, grid_of, sheet_cell
@@ -99,9 +99,9 @@ def _choose_sheet(book: Any, wanted: str | None) -> str:
     with_tables = [name for name in names if _holds_table(book, name)]
     if len(with_tables) == 1:
         return with_tables[0]
-    raise FarinaError(
-        f"the table could be on any of the sheets {listing(with_tables or names)}. Name one with --sheet."
-    )
+    choices = tuple(with_tables or names)
+    message = f"the table could be on any of the sheets {listing(choices)}. Name one with --sheet."
+    raise AmbiguityError(message, Question("sheet", choices))
 
 
 def _is_visible_worksheet(metadata: Any) -> bool:
