@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import threading
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -16,17 +17,20 @@ expect.set_options(timeout=30_000)
 def serving(folder, *command, variables=None):
     """Yields the address. Fails if the server printed a traceback."""
     command = command or ("farina", "app", "--no-browser")
-    log = folder.parent / f"{folder.name}.log"
-    with log.open("w") as errors:
-        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": errors, "text": True}
-        with subprocess.Popen(command, cwd=folder, env=variables or environment(), **options) as server:
-            try:
-                address = server.stdout.readline().strip()
-                assert address.startswith("http://127.0.0.1:"), log.read_text()
-                yield address
-            finally:
-                server.kill()
-    assert "Traceback" not in log.read_text(), log.read_text()
+    # Under Wine, Python cannot write to a file of the host's, but to a pipe.
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+    printed = []
+    server = subprocess.Popen(command, cwd=folder, env=variables or environment(), **options)
+    try:
+        address = server.stdout.readline().strip()
+        assert address.startswith("http://127.0.0.1:"), address + server.stdout.read()
+        threading.Thread(target=printed.extend, args=(server.stdout,), daemon=True).start()
+        yield address
+    finally:
+        server.kill()
+        server.wait()
+        print(*printed, sep="")
+    assert "Traceback" not in "".join(printed)
 
 
 @contextmanager
@@ -117,9 +121,7 @@ class Tab:
         chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
     def drag(self, name, text):
-        script = (
-            "([name, text]) => { const own = new DataTransfer(); own.items.add(new File([text], name)); return own }"
-        )
+        script = "([name, text]) => { const t = new DataTransfer(); t.items.add(new File([text], name)); return t }"
         carried = {"dataTransfer": self.page.evaluate_handle(script, [name, text])}
         self.page.locator(".drop").dispatch_event("dragover", carried)
         self.page.locator(".q-uploader__dnd").dispatch_event("drop", carried)

@@ -18,7 +18,7 @@ from farina.errors import FarinaError
 from farina.pipeline.command_line import command_text
 from farina.pipeline.project import Project
 from farina.pipeline.receiving import receive_table
-from farina.pipeline.starter import leave_starter, starter_text
+from farina.pipeline.starter import batch_file, leave_starter
 from farina.pipeline.study_edits import change_setting
 from farina.study_file import load_study
 
@@ -200,4 +200,8 @@ def test_the_starter_follows_python_unless_it_was_made_ones_own(tmp_path):
     assert leave_starter(Project(tmp_path)).read_text() == written
     file.write_text("my own")
     assert leave_starter(Project(tmp_path)).read_text() == "my own"
-    assert '"C:\\100%% mine\\python.exe"' in starter_text("C:\\100% mine\\python.exe", "win32")[1]
+
+
+def test_a_batch_file_names_python_in_a_code_page_that_can_spell_it():
+    assert b'"C:\\100%% Ren\x82\\python.exe"' in batch_file("C:\\100% René\\python.exe", "cp850")
+    assert "chcp 65001" in batch_file("C:\\明\\python.exe", "cp850").decode().partition("明")[0]

@@ -10,23 +10,27 @@ _MARK = "Written by Farina. Remove this line to keep your own edits."
 _START = "-P -m farina app"  # -P keeps the folder's own files from being imported
 
 
-def starter_text(python: str, platform: str) -> tuple[str, str]:
-    """The file's name and its content."""
-    if platform == "win32":
-        command = f'"{python.replace("%", "%%")}" {_START}'
-        # pushd, because cd cannot enter a network share.
-        lines = ["@echo off", f"rem {_MARK}", "chcp 65001 > nul", 'pushd "%~dp0"', f"{command} %* || pause", ""]
-        return "Start Farina.cmd", "\r\n".join(lines)
+def batch_file(python: str, code_page: str) -> bytes:
+    """cmd reads it in the console's `code_page`, and must be told of UTF-8 where that lacks a letter of the path."""
+    command = f'"{python.replace("%", "%%")}" {_START} %* || pause'
+    fits = command.encode(code_page, "replace").decode(code_page) == command
+    lines = ["@echo off", f"rem {_MARK}", *([] if fits else ["chcp 65001 > nul"])]
+    lines += ['pushd "%~dp0"', command, ""]  # cd could not enter a network share
+    return "\r\n".join(lines).encode(code_page if fits else "utf-8")
+
+
+def shell_script(python: str) -> bytes:
     lines = ["#!/bin/sh", f"# {_MARK}", 'cd "$(dirname "$0")" || exit', f'exec {shlex.quote(python)} {_START} "$@"', ""]
-    return "Start Farina.command" if platform == "darwin" else "Start Farina.sh", "\n".join(lines)
+    return "\n".join(lines).encode()
 
 
 def leave_starter(project: Project) -> Path:
     """It is written again if Python has moved, unless its owner has made it their own."""
-    name, text = starter_text(sys.executable, sys.platform)
-    file = project.root / name
+    suffix = {"win32": ".cmd", "darwin": ".command"}.get(sys.platform, ".sh")
+    content = batch_file(sys.executable, "oem") if suffix == ".cmd" else shell_script(sys.executable)
+    file = project.root / f"Start Farina{suffix}"
     present = file.read_bytes() if file.exists() else _MARK.encode()
-    if _MARK.encode() in present and present != text.encode():
-        project.write(file, text)
+    if _MARK.encode() in present and present != content:
+        project.write(file, content)
         file.chmod(0o755)
     return file

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from farina.errors import SHOWN, FarinaError, all_problems, listing
+from farina.errors import SHOWN, AmbiguityError, FarinaError, all_problems, listing
 from farina.records import Indices
 from farina.study import Repeat, Study
 from farina.tables import limits
@@ -217,4 +217,5 @@ def validate(study: Study, sheet: Sheet) -> dict[str, Problem]:
             return problems
     except FarinaError as error:
         raise FarinaError(f"{sheet.source}: {error}") from None
-    raise all_problems(sheet.source, list(dict.fromkeys(faults)))
+    refusal = all_problems(sheet.source, list(dict.fromkeys(faults)))
+    raise AmbiguityError(str(refusal), read.question) if read.question else refusal
