@@ -1,6 +1,6 @@
 """The default search on small simulated designs with a few active effects, by its error against the truth.
 
-python benchmarks/designs.py [--seeds N]
+python benchmarks/designs.py [--seeds N] [--preset quick]
 
 Each figure is a geometric mean over seeds, of the error over that of the best peer on the same table.
 """
@@ -84,7 +84,7 @@ def peers(factors):
     ]
 
 
-def error_ratio(design, seed):
+def error_ratio(design, seed, preset):
     generator = np.random.default_rng(seed)
     truth = some_truth(generator, design)
     x = generator.permutation(design)
@@ -94,17 +94,18 @@ def error_ratio(design, seed):
     def error(model):
         return np.sqrt(np.mean((model.fit(x, y).predict(fresh) - truth(fresh)) ** 2))
 
-    return error(farina.AutoRegressor(n_jobs=1)) / min(map(error, peers(x.shape[1])))
+    return error(farina.AutoRegressor(preset=preset, n_jobs=1)) / min(map(error, peers(x.shape[1])))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=30, metavar="N")
-    seeds = range(parser.parse_args().seeds)
+    parser.add_argument("--preset", default="default", choices=["quick", "default", "thorough"])
+    options = parser.parse_args()
     print_header("design", "runs", "Farina / best of ridge, lasso and Gaussian process")
     everything = []
     for name, design in DESIGNS.items():
-        ratios = [error_ratio(design, seed) for seed in seeds]
+        ratios = [error_ratio(design, seed, options.preset) for seed in range(options.seeds)]
         print_row(name, len(design), geometric_mean(ratios))
         everything += ratios
     print_row("all", "", geometric_mean(everything))

@@ -34,6 +34,8 @@ def case_table(name, rows, seed):
     if name == "classes":
         fine = np.digitize(frame.y, [-0.2, 0.5, 1.2])
         return frame.assign(y=[f"{ODD[0]}{k}" for k in fine], z=np.take(ODD, fine // 2))
+    if name == "steps":
+        return frame.assign(y=np.sign(frame.a) + 0.05 * frame.y, z=np.where(frame.c > 1, 3.0, 0) + 0.05 * frame.y)
     if name == "spectra":
         curves = 2 + frame.a.to_numpy()[:, None] * np.sin(np.arange(35) / 20) + frame.c.to_numpy()[:, None] / 50
         return pd.DataFrame(curves + np.arange(35) / 30).add_prefix("nm").assign(y=np.exp(frame.a), z=frame.c)
@@ -48,6 +50,7 @@ CASES = {
     },
     "classes": {"preset": "quick"},
     "spectra": {"preset": "quick"},
+    "steps": {"preset": "quick", "inputs": ["a", "c", "kind"]},
 }
 
 
@@ -65,6 +68,7 @@ class Case:
 def case(request, tmp_path_factory):
     selection = analysis_of(case_table(request.param, 45, 0), ("y", "z"), **CASES[request.param]).final
     model = selection.model
+    assert request.param != "steps" or "boosted trees" in {member.name for member in selection.history.members}
     rows = case_table(request.param, 3, 1)[[column.name for column in model.encoding.given]]
     rows.iloc[2, 0] = 3.0  # an extrapolation
     given = model.given_in(sheet_of(rows))

@@ -163,7 +163,7 @@ def test_text_stays_text_and_names_do_not_collide():
         ({"factors": ["heat=1..2", "Heat=3..4"]}, "named twice"),
         ({"factors": ["heat=1..2", "state=ok,Failed"]}, "another name"),
         ({"maximize": []}, "what you will measure"),
-        ({"minimize": ["yield"]}, "both minimized and maximized"),
+        ({"minimize": ["yield"]}, "both maximized and minimized"),
         ({"steps": ["heet=5"]}, "Did you mean 'heat'"),
         ({"steps": ["heat=50"]}, "at most 40"),
         ({"constraints": ["heat * time <= 900"]}, "only add up"),

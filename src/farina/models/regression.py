@@ -1,4 +1,4 @@
-"""Linear and quadratic regression, and linear discriminant analysis."""
+"""Linear, robust and quadratic regression, and linear discriminant analysis."""
 
 import numpy as np
 
@@ -9,6 +9,10 @@ _RANK_TOLERANCE = 1e-9  # a singular value below this share of the largest is ro
 _PENALTIES_PER_ROW = np.logspace(-8, 2, 31)
 _LEAST_FREEDOM = 1e-12
 _LEAST_SHRINKAGE = 1e-6
+_TAIL_FREEDOM = 3
+_REWEIGHTINGS = 8
+_FIRST_VARIANCE = 0.1
+_LEAST_VARIANCE = 1e-9
 
 
 def fit_linear(x: Floats, y: Floats, ridge: bool, least_spread: float = 0.0) -> Chain:
@@ -52,6 +56,22 @@ def _best_penalty(left: Floats, singular: Floats, projected: Floats, y_centered:
     freedom = np.maximum(1 - 1 / rows - shares @ np.square(left.T), _LEAST_FREEDOM)
     errors = np.square(residuals / freedom).sum(axis=(0, 2))
     return float(penalties[errors.argmin()])
+
+
+def fit_robust_linear(x: Floats, y: Floats) -> Chain:
+    """A linear model with Student's t errors, on which a wild row has little pull. All columns are standardized."""
+    terms = np.column_stack([np.ones(len(x)), x])
+    prior = np.diag(np.append(0.0, np.ones(x.shape[1])))
+    freedom = max(len(x) - len(prior), len(x) / 2)
+    trust = np.ones(len(x))
+    variance = _FIRST_VARIANCE
+    for _ in range(_REWEIGHTINGS):
+        weighted = terms.T * trust
+        coefficients = np.linalg.solve(weighted @ terms + variance * prior, weighted @ y[:, 0])
+        squares = np.square(y[:, 0] - terms @ coefficients)
+        variance = max(trust @ squares / freedom, _LEAST_VARIANCE)
+        trust = (_TAIL_FREEDOM + 1) / (_TAIL_FREEDOM + squares / variance)
+    return [Dense(weights=coefficients[None, 1:], bias=coefficients[:1])]
 
 
 def quadratic_terms(sources: Indices, levels: Indices) -> Products:

@@ -9,7 +9,7 @@ from farina.models.domain import Domain, Thinning
 from farina.models.intervals import Margin
 from farina.models.model import Model
 from farina.models.nesting import Nesting
-from farina.models.steps import Branch, Clip, Dense, Kernel, Products, Snv, Softmax, Unskew
+from farina.models.steps import Branch, Clip, Dense, Kernel, Products, Snv, Softmax, Trees, Unskew
 from farina.records import Record
 from farina.tables.samples import Column
 from farina.tables.scaling import Scale
@@ -31,6 +31,7 @@ _NOT_NEGATIVE: dict[type[Record], tuple[str, ...]] = {
     Unskew: ("columns",),
     Snv: ("columns",),
     Products: ("first", "second"),
+    Trees: ("columns",),
     Softmax: ("first",),
 }
 
@@ -83,6 +84,10 @@ def _contradictions(record: Record) -> Iterator[str]:
             yield "levels do not rise"
         case Dense() if len(record.bias) != len(record.weights):
             yield "bias does not match the weights"
+        case Trees() if np.any(record.high <= record.low):
+            yield "high is not above low"
+        case Trees() if record.values.shape != (len(record.low), 2 ** record.low.shape[1]):
+            yield "values do not match the levels"
         case Softmax() if record.end <= record.first:
             yield "end is not above first"
 

@@ -126,6 +126,29 @@ class Kernel(Record):
         return FUNCTIONS[self.function](np.sqrt(squares))
 
 
+class Trees(Record):
+    """The sum of small trees, with a row for each. A tree asks one question on each level: is this column high?
+
+    The answer rises from 0 at `low` to 1 at `high`, so the sum is continuous. A leaf's number in `values` has the
+    first level's answer as its lowest bit. `columns` runs tree by tree.
+    """
+
+    step: Literal["trees"] = "trees"
+    columns: Positions
+    low: Matrix
+    high: Matrix
+    values: Matrix
+
+    def apply(self, x: Floats) -> Floats:
+        columns = self.columns.reshape(self.low.shape)
+        branches = list(self.values.T)
+        for asked, low, high in zip(columns.T, self.low.T, self.high.T, strict=True):
+            answers = smaller(larger((x[:, asked] - low) / (high - low), 0.0), 1.0)
+            branches = [no + (yes - no) * answers for no, yes in zip(branches[::2], branches[1::2], strict=True)]
+        total: Floats = branches[0].sum(axis=1, keepdims=True)
+        return total
+
+
 class Formulas(Record):
     """A column for each formula, in which the columns so far are called `variables`. They are plain arithmetic."""
 
@@ -203,7 +226,7 @@ class Join(Record):
 
 
 Step = Annotated[
-    Scale | Dense | Unscale | Unskew | Snv | Products | Kernel | Formulas | Softmax | Clip | Sum | Join,
+    Scale | Dense | Unscale | Unskew | Snv | Products | Kernel | Trees | Formulas | Softmax | Clip | Sum | Join,
     Field(discriminator="step"),
 ]
 Chain = list[Step]

@@ -29,6 +29,7 @@ TERMS = [
     Term("accuracy factor", "The typical ratio between a fitted and a measured value. 1 is perfect."),
     Term("activation energy", "How steeply a rate rises with temperature, in Arrhenius' law."),
     Term("AICc", "Akaike's criterion for few points: the misfit, plus a price for each parameter. Lower is better."),
+    Term("boosted trees", "Many small yes-or-no rules added up, which can follow a sudden step."),
     Term("effective diffusivity", "How fast water would have to diffuse to give the drying that was measured."),
     Term("moisture ratio", "The share of the removable water that is still there: 1 at the start, 0 at equilibrium."),
     Term("Q10", "The factor by which a rate rises over ten degrees Celsius."),

@@ -79,10 +79,17 @@ class _OutputBlend:
         rows = training.split.train
         predictions = np.stack([outcome.predictions for outcome in tried.values()], axis=-1)
         judged = ~np.isnan(predictions[:, 0, 0])
-        errors = (predictions - samples.y[rows, samples.places[output], None])[judged].reshape(-1, len(tried))
+        is_number = samples.outputs[output].levels is None
+        measured = samples.y[rows, samples.places[output], None]
+        # A class of held-out rows alone would only add zeros, but those change how a sum is rounded.
+        occurs = is_number | (measured == 1).any(axis=(0, 2))
+        errors = (predictions - measured)[judged][:, occurs].reshape(-1, len(tried))
         formulas = sum(candidate.learner.is_plain_formula for candidate in tried)
-        weights = blend_weights(errors, samples.count_groups(rows[judged]), formulas)
+        is_network = np.array([candidate.learner.network_recipe is not None for candidate in tried])
         head_starts = np.array([candidate.learner.head_start for candidate in tried])
+        # A small design's large errors come from extrapolation, and those of classes are never wild.
+        wary = is_number and not head_starts.any()
+        weights = blend_weights(errors, samples.count_groups(rows[judged]), formulas, is_network, wary=wary)
         weights = head_starts + (1 - head_starts.sum()) * weights
         blended = predictions[..., weights > 0] @ weights[weights > 0]
         by_candidate = dict(zip(tried, weights.tolist(), strict=True))

@@ -12,14 +12,16 @@ from farina.search.committee import Committee
 from farina.search.formulas import (
     MAX_KERNEL_INPUTS,
     MAX_KERNEL_ROWS,
+    BoostedTrees,
     GaussianProcess,
     Linear,
     Mean,
     Quadratic,
+    RobustLinear,
     SparsePolynomial,
 )
 from farina.search.history import topology
-from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, reduced_width, skewed_columns
+from farina.search.input_treatment import NETWORK_GAIN, WIDE, InputTreatment, reduced_width, skewed_columns
 from farina.search.kinetic import equation_learners
 from farina.search.learners import StepLearner
 from farina.tables.grouping import identical_rows
@@ -29,6 +31,9 @@ from farina.tables.scaling import fit_scale
 LARGE = 300  # rows, from which larger networks trained by Adam join
 MOST_SPARSE_FEATURES = 20
 SMALL_DESIGN = 30  # settings
+SETTINGS_FOR_TREES = 40
+ROWS_FOR_ROUGH_KERNEL = 100
+FEW_FEATURES = 10
 BAYES_EPOCHS = 60
 STANDARDIZED = InputTreatment()
 EVERY_INPUT = InputTreatment(reduce=False)
@@ -100,6 +105,20 @@ class Traits:
         return not self.classes and is_small and self.inputs > 2
 
     @property
+    def is_small_design(self) -> bool:
+        return self.is_designed and self.settings <= SMALL_DESIGN and self.suits_sparse_polynomials
+
+    @property
+    def suits_robust_regression(self) -> bool:
+        """Among many rows a wild one does little harm, and in a small design it cannot be told from an effect."""
+        is_small = self.rows <= LARGE and self.features <= MOST_SPARSE_FEATURES
+        return not self.classes and is_small and not self.is_small_design
+
+    @property
+    def suits_trees(self) -> bool:
+        return not self.classes and self.settings >= SETTINGS_FOR_TREES and self.features <= WIDE
+
+    @property
     def loses_inputs(self) -> bool:
         """Reduction suits spectra; other wide tables may need every input."""
         return self.features > self.reduced_features and not self.is_spectrum
@@ -130,9 +149,7 @@ def committee(
 
 def _head_start(traits: Traits) -> float:
     """Without one of its few runs a design no longer separates its terms, so inner folds underrate polynomials."""
-    if not traits.is_designed or traits.settings > SMALL_DESIGN:
-        return 0.0
-    return min(0.8, (10 / traits.settings) ** 2)
+    return min(0.9, (13 / traits.settings) ** 2) if traits.is_small_design else 0.0
 
 
 def _regressions(traits: Traits, equations: list[StepLearner]) -> list[StepLearner]:
@@ -142,6 +159,8 @@ def _regressions(traits: Traits, equations: list[StepLearner]) -> list[StepLearn
     learners += equations
     if traits.is_positive:
         learners.append(Linear(name="linear, log output", inputs=EVERY_INPUT, log_output=True))
+    if traits.suits_robust_regression:
+        learners.append(RobustLinear(name="linear, robust"))
     if traits.suits_sparse_polynomials:
         learners.append(SparsePolynomial(name="sparse polynomials", head_start=_head_start(traits)))
     return learners
@@ -157,6 +176,7 @@ def _gaussian_processes(traits: Traits, effort: Effort) -> list[StepLearner]:
             learners.append(GaussianProcess(name=name, inputs=UNSKEWED, log_output=traits.is_positive))
         else:
             learners.append(GaussianProcess(name="Gaussian process, free lengths"))
+    if effort.tries_variants and traits.rows > ROWS_FOR_ROUGH_KERNEL:
         learners.append(GaussianProcess(name="Gaussian process, rough", shape="rough", inputs=UNSKEWED))
     if traits.is_spectrum:
         learners.append(GaussianProcess(name="Gaussian process, SNV", inputs=SNV))
@@ -194,7 +214,10 @@ def _bayesian_committees(traits: Traits, effort: Effort) -> list[Committee]:
         learners.append(committee(_bayes(3), "all inputs", EVERY_INPUT))
     if effort.tries_larger_networks:
         learners += [committee(_bayes(14, per_input_priors=True)), committee(_bayes(8, 8))]
-    return [learner for learner in learners if _step_cost(learner, traits) <= effort.step_cost]
+    affordable = [learner for learner in learners if _step_cost(learner, traits) <= effort.step_cost]
+    # Beside two layers with the same priors, the smallest networks add only on tables with many inputs.
+    is_outdone = effort.tries_variants and len(affordable) == len(learners) and traits.features <= FEW_FEATURES
+    return affordable[1:] if is_outdone and not traits.classes else affordable
 
 
 def _adam_committee(hidden: tuple[int, ...], traits: Traits, effort: Effort) -> Committee:
@@ -217,7 +240,13 @@ def candidate_learners(samples: Samples, output: int, rows: Indices, effort: Eff
     """Simplest first. Only the given training rows are looked at."""
     traits = Traits.of(samples, output, rows)
     equations = equation_learners(samples, output)
-    return [*_regressions(traits, equations), *_gaussian_processes(traits, effort), *_committees(traits, effort)]
+    trees = [BoostedTrees(name="boosted trees")] if traits.suits_trees else []
+    return [
+        *_regressions(traits, equations),
+        *_gaussian_processes(traits, effort),
+        *trees,
+        *_committees(traits, effort),
+    ]
 
 
 def evolved_committee(recipe: Recipe) -> Committee:

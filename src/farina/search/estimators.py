@@ -357,7 +357,7 @@ class NetworkClassifier(_Classifier, _Network):
 
 
 class AutoRegressor(_Regressor, _Auto):
-    """The default search: a blend of regressions, Gaussian processes and committees of networks.
+    """The default search: a blend of regressions, Gaussian processes, trees and committees of networks.
 
     Parameters
     ----------

@@ -1,11 +1,11 @@
-"""The learners that are solved directly: the mean, regressions and Gaussian processes."""
+"""The learners that are solved directly: the mean, regressions, Gaussian processes and trees."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from farina.models.regression import fit_discriminant, fit_linear, quadratic_terms
+from farina.models.regression import fit_discriminant, fit_linear, fit_robust_linear, quadratic_terms
 from farina.models.steps import Chain, Products, Unscale, run
 from farina.records import Floats
 from farina.search.learners import DirectLearner, Prepared, constant
@@ -72,6 +72,12 @@ class Quadratic(Linear):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RobustLinear(DirectLearner):
+    def solve(self, data: Prepared) -> Chain:
+        return fit_robust_linear(data.x, data.y)
+
+
+@dataclass(frozen=True, kw_only=True)
 class SparsePolynomial(DirectLearner):
     def solve(self, data: Prepared) -> Chain:
         from farina.models.sparse_polynomial import fit_sparse_polynomial
@@ -89,3 +95,11 @@ class GaussianProcess(DirectLearner):
         from farina.models.gaussian_process import fit_gaussian_process
 
         return fit_gaussian_process(data.x, data.y, self.shape, self.length_spread)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoostedTrees(DirectLearner):
+    def solve(self, data: Prepared) -> Chain:
+        from farina.models.trees import fit_trees
+
+        return fit_trees(data.x, data.y)
