@@ -144,11 +144,15 @@ def refused(*command, cwd):
     return result.stdout + result.stderr
 
 
+TUTORIAL = ["predicting.md", "optimizing.md", "new-samples.md", "audits.md"]  # the pages that use the flatbread table
+
+
 def follow_tutorial(folder, run):
     """Types each command into `run`, and each line of YAML into the study. Returns all that `run` returned."""
     shutil.copy(RAW / "flatbread.csv", folder)
     printed = ""
-    for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text()):
+    pages = "".join((ROOT / "docs" / page).read_text("utf-8") for page in TUTORIAL)
+    for language, block in re.findall(r"(?s)```(sh|yaml)\n(.*?)```", pages):
         if language == "yaml":
             with (folder / "studies/baking.yaml").open("a") as study:
                 study.write(block)
