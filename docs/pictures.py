@@ -23,12 +23,15 @@ from support import RAW, execute  # noqa: E402
 
 WIDTH = 1000
 HEIGHT = 960
+FIGURE_WIDTH = 520
 
 
-def save(name: str, content: bytes, width: int = WIDTH) -> None:
+def save(name: str, content: bytes, width: int = WIDTH, height: int = HEIGHT) -> None:
+    """Shrunk to the width, and cut off at the height."""
     picture = Image.open(io.BytesIO(content)).convert("RGB")
     picture.thumbnail((width, 2 * width), Image.Resampling.LANCZOS)
-    picture.quantize(128, Image.Quantize.MAXCOVERAGE).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+    picture = picture.crop((0, 0, picture.width, min(height, picture.height)))
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(DOCS / "pictures" / f"{name}.png", optimize=True)
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
@@ -40,7 +43,7 @@ def predicting(tab: Tab, folder: Path) -> None:
     tab.arrives_at("table").says("The rows form 9 curves along time")
     save("app", tab.page.screenshot())
     tab.run("Fit the model")
-    save("predicting", tab.page.screenshot())
+    save("predicting", tab.page.screenshot(), height=860)
 
 
 def optimizing(tab: Tab, folder: Path) -> None:
@@ -50,7 +53,7 @@ def optimizing(tab: Tab, folder: Path) -> None:
     tab.pick("What matters", "conductivity")
     tab.command("--maximize conductivity")
     tab.run("Find the setting")
-    save("optimizing", (folder / "results/baking/figures/contours.png").read_bytes(), 600)
+    save("optimizing", (folder / "results/baking/figures/contours.png").read_bytes(), FIGURE_WIDTH)
 
 
 def simulated_trial() -> pd.DataFrame:
@@ -74,7 +77,7 @@ def comparing(tab: Tab, folder: Path) -> None:
     tab.pick("Which columns hold the treatments?", "water", "cultivar")
     tab.command()
     tab.run("Compare them")
-    save("comparing", (folder / "results/simulated_trial/figures/means_within_1.png").read_bytes(), 600)
+    save("comparing", (folder / "results/simulated_trial/figures/means_within_1.png").read_bytes(), FIGURE_WIDTH)
 
 
 def curves(tab: Tab, folder: Path) -> None:
@@ -84,7 +87,7 @@ def curves(tab: Tab, folder: Path) -> None:
     tab.type("Limit of aoa", 20)
     tab.command("=20")
     tab.run("Fit the curves")
-    save("curves", (folder / "results/extrudate/figures/curves_1.png").read_bytes(), 800)
+    save("curves", (folder / "results/extrudate/figures/curves_1.png").read_bytes(), FIGURE_WIDTH)
 
 
 def planning(tab: Tab, folder: Path) -> None:
@@ -108,7 +111,7 @@ def planning(tab: Tab, folder: Path) -> None:
     tab.says("Run heat")
     tab.click("Propose the next runs")
     tab.says("with these runs")
-    save("planning", tab.page.get_by_role("tabpanel").screenshot())
+    save("planning", tab.page.get_by_role("tabpanel").screenshot(), height=640)
 
 
 def paper(tab: Tab, folder: Path) -> None:
@@ -117,7 +120,7 @@ def paper(tab: Tab, folder: Path) -> None:
     page = Image.open(pdf.with_name("page.png")).convert("RGB")
     printed = io.BytesIO()
     ImageOps.expand(page.crop(ImageOps.invert(page).getbbox()), 24, "white").save(printed, "png")
-    save("paper", printed.getvalue())
+    save("paper", printed.getvalue(), height=556)
 
 
 def new_samples(tab: Tab, folder: Path) -> None:
@@ -132,7 +135,7 @@ def new_samples(tab: Tab, folder: Path) -> None:
     tab.drop("baked_at_249.csv", as_csv(table[is_new]))
     tab.arrives_at("predict").says("How the model holds up")
     tab.page.locator(".parity canvas, .parity svg").wait_for()
-    save("new-samples", tab.page.screenshot())
+    save("new-samples", tab.page.screenshot(), height=576)
 
 
 def audits(tab: Tab, folder: Path) -> None:
