@@ -144,6 +144,15 @@ def test_a_limit_that_is_not_reached_is_said_to_be_so():
     assert "moves away" in times_to_limit(analyzed(storage(), limits=["y=120"]))[0]
 
 
+def test_a_tested_setting_off_the_trend_is_named_beside_untested_ones():
+    table = storage(batches=1)
+    assert not any("trend" in line for line in times_to_limit(analyzed(table, limits=["y=85"], at=["temp=34"])))
+    middle = table.temp == 35
+    table.loc[middle, "y"] = 100 * (table.y[middle] / 100) ** 0.5
+    lines = times_to_limit(analyzed(table, limits=["y=85"], at=["temp=34"]))
+    assert "the tested ones do not follow closely: at temp = 35" in lines[-1]
+
+
 def test_the_attribute_that_fails_first_depends_on_the_temperature():
     table = storage()
     table["browning"] = (0.5 * table.day * 1.02 ** (table.temp - 25) + table.y % 0.1).round(3)

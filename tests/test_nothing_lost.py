@@ -163,6 +163,9 @@ def test_the_command_follows_the_original_and_snakemake_and_audits_do_not(tmp_pa
     assert "already exists" in refused(
         "farina", "predict", "results/007/model.json", "007.csv", "--save", "007.csv", cwd=tmp_path
     )
+    assert "Name it new.csv" in refused(
+        "farina", "predict", "results/007/model.json", "007.csv", "--save", "new.xlsx", cwd=tmp_path
+    )
 
 
 @pytest.mark.parametrize("name", ["simulated_digestion", "2024_05_17", "1.10"])

@@ -88,7 +88,12 @@ def test_classes_that_no_test_row_has_are_counted():
     ("against", "outcome", "rival", "words"),
     [
         ({"linear": (2, 0.01), "quadratic": (1.5, 0.04)}, Verdict.BETTER, "quadratic", "better than every regression"),
-        ({"linear": (1.5, 0.012), "quadratic": (2, 0.076)}, Verdict.TIE, "quadratic", "regression does as well"),
+        (
+            {"linear": (1.5, 0.012), "quadratic": (2, 0.076)},
+            Verdict.TIE,
+            "quadratic",
+            "neither the single",
+        ),
         ({"linear": (0.5, 0.2), "quadratic": (0.6, 0.01)}, Verdict.WORSE, "quadratic", "regression predicts better"),
         ({"linear": (2, 0.01), "quadratic": (2, 0.01), "mean": (1.1, 0.5)}, Verdict.TIE, "mean", "for the mean"),
     ],

@@ -191,6 +191,15 @@ def test_an_optimum_on_a_limit_is_named(results_with):
     assert "of a (1, the lowest allowed) and b (−1, the highest allowed)." in line
 
 
+def test_nothing_better_lies_beyond_a_target_that_is_hit(results_with):
+    factors = {"a": {"min": 1}, "b": {"fixed": 0}, "c": {"fixed": 0}}
+    at_the_limit = results_with({"factors": factors}, goals={"y": "maximize"})
+    optimum = process_of(at_the_limit).optimum
+    target = optimum.value_of(optimum.goals.each[0])
+    assert said(at_the_limit, "optimum lies")
+    assert said(results_with({"factors": factors}, goals={"y": {"target": target}}), "optimum lies") == []
+
+
 def test_an_optimum_on_the_edge_of_the_data_is_named(results_with):
     factors = {name: {"min": -3, "max": 3} for name in "abc"}
     assert said(results_with({"factors": factors}, goals={"y": "minimize"}), "optimum lies") == [

@@ -116,6 +116,11 @@ class Optimum(Record):
     def missed_targets(self) -> list[ColumnGoal]:
         return [wanted for wanted in self.goals.each if wanted.misses_target(self.value_of(wanted))]
 
+    @property
+    def hits_every_target(self) -> bool:
+        """Whether all goals are targets, and are met, so that no other setting could be better."""
+        return all(wanted.goal.target is not None for wanted in self.goals.each) and not self.missed_targets
+
     def value_of(self, wanted: ColumnGoal) -> float:
         return float(self.goals.predicted(self.setting)[0, wanted.place])
 

@@ -209,6 +209,8 @@ def predict(
     from farina import api
     from farina.tables.describing import print_frame
 
+    if save and save.suffix.lower() not in ("", ".csv", ".txt"):
+        raise FarinaError(f"--save writes a CSV file, which Excel opens. Name it {save.with_suffix('.csv')}.")
     predicted, notes = api.predict_file(model_file, table, given(context, *READING))
     with new_file(save) if save else nullcontext(table_stream()) as stream:
         print_frame(predicted.table, stream)

@@ -100,6 +100,8 @@ def _limit(found: FactorAtLimit) -> str:
 
 
 def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
+    if optimum.hits_every_target:
+        return
     settings = without_unmeasured_levels(results.study, results.experiment)
     reached = limits_reached(optimum, results.selection.model, results.experiment, settings)
     if reached.factors:

@@ -21,6 +21,7 @@ from farina.tables.samples import Column
 MOST_LISTED_SETTINGS = 8
 MOST_LISTED_COLUMNS = 6
 POOR_R2 = 0.7
+OFF_THE_TREND = 1.25  # a ratio of times
 _COUNTED_UNITS = ("hour", "day", "week", "month", "year")
 _READINGS = {
     Basis.MASS: "masses",
@@ -65,6 +66,10 @@ def interval_text(time: TimeToLimit) -> str:
     return f"{number(time.lower)} or later" if time.upper is None else f"{number(time.lower)} to {number(time.upper)}"
 
 
+def _never(time: TimeToLimit) -> str:
+    return "by the equation it never will" if time.lower is None else "by the equation it may never do so"
+
+
 def _reaching(analysis: CurveAnalysis, timed: Timed) -> str:
     found, limit, time = timed
     name = name_of(found.column)
@@ -75,7 +80,7 @@ def _reaching(analysis: CurveAnalysis, timed: Timed) -> str:
     interval = f" ({LEVEL:.0%} interval: {interval_text(time)})" if time.lower is not None else ""
     when = moment(analysis, number(time.time))
     if until is not None and (time.time is None or time.time > until):
-        rest = "by the equation it never will" if time.time is None else f"the equation alone puts that at {when}"
+        rest = f"the equation alone puts that at {when}" if time.time is not None else _never(time)
         return f"{name} has not reached {target} by {moment(analysis, setting(until))}; {rest}{interval}"
     if time.time is None:
         return f"by the equation, {name} never reaches {target}{interval}"
@@ -99,19 +104,37 @@ def _time_line(analysis: CurveAnalysis, timed: list[Timed]) -> str:
     return f"{line} It fails first" + (f", though {joined(close)} may do so too." if close else ".")
 
 
+def _off_the_trend(analysis: CurveAnalysis, tested: list[TimeToLimit]) -> Iterator[str]:
+    """Without it, a time at an untested setting could seem to contradict the tested one beside it."""
+    ratios = [
+        (max(own.time / own.by_the_trend, own.by_the_trend / own.time), own)
+        for own in tested
+        if own.time and own.by_the_trend and not own.extrapolated
+    ]
+    ratio, own = max(ratios, key=lambda pair: pair[0], default=(1.0, None))
+    if own and ratio > OFF_THE_TREND:
+        yield (
+            "Untested settings follow the trend across all curves, which the tested ones do not follow closely: at"
+            f" {conditions_text(analysis.conditions, own.setting)} it gives"
+            f" {moment(analysis, number(own.by_the_trend))}, where the data give {moment(analysis, number(own.time))}."
+            " So go by their intervals."
+        )
+
+
 def times_to_limit(analysis: CurveAnalysis) -> list[str]:
     """Those that were asked for come first. Of many tested settings, the first and the last to fail."""
     by_setting = analysis.times_by_setting()
     asked = [timed for timed in by_setting if timed[0][2].followed_until is None]
     tested = [timed for timed in by_setting if timed[0][2].followed_until is not None]
     shown = asked[:MOST_LISTED_SETTINGS]
+    mismatch = list(_off_the_trend(analysis, [timed[0][2] for timed in tested])) if asked else []
     if len(tested) > MOST_LISTED_SETTINGS:
         tested.sort(key=lambda timed: float("inf") if timed[0][2].time is None else timed[0][2].time)
         tested = [tested[0], tested[-1]]
     lines = [_time_line(analysis, timed) for timed in shown + tested]
     if len(lines) < len(by_setting):
         lines.append(f"tables/time_to_limit.csv has all {len(by_setting)} settings.")
-    return lines
+    return lines + mismatch
 
 
 def _best_equation(found: ColumnCurves) -> str:
@@ -125,7 +148,7 @@ def _best_equation(found: ColumnCurves) -> str:
         return f"{name} is described best by the {best.equation} equation ({quality})."
     return (
         f"The {count} curves of {name} are described best by the {best.equation} equation (mean {quality}; first by"
-        f" AICc in {best.best_in})."
+        f" AICc for {best.best_in} of them)."
     )
 
 
@@ -159,7 +182,7 @@ def rate_findings(analysis: CurveAnalysis) -> list[str]:
             lines += _dependence(analysis, f"The rate of {found.column.name}", found.shape.dependence)
             if found.shape.own_levels:
                 levels = joined(found.shape.own_levels)
-                lines.append(f"Beside their rate, the curves of {found.column.name} differ in {levels}.")
+                lines.append(f"Beside their rate, the curves of {found.column.name} differ in the equation's {levels}.")
         if values := sorted({own.value for own in found.diffusivities}):
             extent = " to ".join(dict.fromkeys(map(number, (values[0], values[-1]))))
             lines.append(f"The effective diffusivity is {extent} m²/s.")

@@ -92,7 +92,7 @@ def accuracies(results: PartResults) -> list[str]:
 
 _CONTESTS = {
     Verdict.BETTER: "the single network predicts better than every regression",
-    Verdict.TIE: "regression does as well as the single network",
+    Verdict.TIE: "neither the single network nor regression is clearly better",
     Verdict.WORSE: "regression predicts better than the single network",
 }
 

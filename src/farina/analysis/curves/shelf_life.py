@@ -39,6 +39,8 @@ class TimeToLimit(Record):
     """Whether it rests on the equation: it lies after the last measurement, or outside the tested conditions."""
     moves_away: bool
     """Whether the curve starts beyond the limit, seen in the direction in which it runs."""
+    by_the_trend: float | None
+    """For a tested setting, the time that the trend across all curves gives it, as it would an untested one."""
 
 
 class Band(Record):
@@ -133,6 +135,7 @@ class Timing:
         start = np.mean([sketch.first for sketch in sketches])
         change = sum(curve.sketch.change for curve in self.curves)
         passed_by_none = all((curve.values.min() > limit) or (curve.values.max() < limit) for curve in self.curves)
+        trend = self.across.forecast(setting, on_the_line=True) if self.across and own else None
         return TimeToLimit(
             setting=setting.tolist(),
             equation=forecast.equation.name,
@@ -142,6 +145,7 @@ class Timing:
             followed_until=until if own else None,
             extrapolated=time > until or not self._is_inside(setting) or (not own and passed_by_none),
             moves_away=not np.isfinite(time) and (limit - start) * change < 0,
+            by_the_trend=_finite(trend.time_to(limit)) if trend else None,
         )
 
     def bands(self, settings: Floats) -> list[Band]:
