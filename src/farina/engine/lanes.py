@@ -26,6 +26,7 @@ HALF = LANES // 2  # float64 lanes per register
 ROWS = 6  # table rows held in registers at once; it fixes the order of sums, so never tune it per CPU
 CACHE_LINE = 64  # bytes
 STRIP = 3  # columns of a register tile in matrix products
+TILE = 8  # sums that grow side by side, which is enough to hide the latency of a multiply-add
 SPAN = 8  # neighboring float64 cells of one matrix that are handled at once; it too fixes the order of sums
 
 
@@ -211,8 +212,89 @@ def load_strip(typing: Any, array: Any, first: Any, stride: Any) -> Any:
 
 
 @intrinsic
+def load_tile(typing: Any, array: Any, first: Any) -> Any:
+    """TILE registers in a row."""
+    sig = Vectors(array.dtype, TILE)(array, types.intp)
+    return sig, lambda context, builder, sig, args: _read(context, builder, sig, *args, args[1].type(1))
+
+
+def _broadcast(context: Any, builder: Any, kind: Any, array: Any, cell: Any, offsets: Sequence[Any]) -> Any:
+    """A register for each of the float32 cells at `offsets` from `cell`, with that cell in every lane."""
+    number = ir.FloatType()
+    start = _address(context, builder, kind, array, cell, number)
+    values = [builder.load(builder.gep(start, [offset], source_etype=number), typ=number) for offset in offsets]
+    one = Vectors(types.float32, 1)
+    return cgutils.pack_array(builder, [_registers(context, builder, v, types.float32, one)[0] for v in values])
+
+
+@intrinsic
+def load_weight(typing: Any, weights: Any, bias: Any, source: Any) -> Any:
+    """The weight on input `source` of the unit whose bias is at `bias`.
+
+    A pack's weights are registers, unit after unit. Those of a network that has all lanes to itself are
+    an array of input x register x unit, and one of its cells goes to every lane.
+    """
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        if weights.ndim == 2:
+            return _read(context, builder, sig, args[0], builder.add(args[1], args[2]), args[1].type(1))
+        registers = builder.extract_value(context.make_array(weights)(context, builder, args[0]).shape, 1)
+        offset = builder.mul(args[2], builder.mul(registers, registers.type(LANES)))
+        return _broadcast(context, builder, weights, args[0], args[1], [offset])
+
+    return Vectors(weights.dtype, 1)(weights, types.intp, types.intp), codegen
+
+
+@intrinsic
+def load_across(typing: Any, array: Any, index: Any, row: Any, lane: Any) -> Any:
+    """From each of TILE blocks from `index` on, the cell at `row` and `lane`, in every lane of a register."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        whole = args[1].type
+        register = builder.add(builder.mul(args[1], whole(ROWS)), args[2])
+        cell = builder.add(builder.mul(register, whole(LANES)), args[3])
+        return _broadcast(context, builder, array, args[0], cell, [whole(k * ROWS * LANES) for k in range(TILE)])
+
+    return Vectors(array.dtype, TILE)(array, types.intp, types.intp, types.intp), codegen
+
+
+def _transposed(builder: Any, registers: list[Any]) -> list[Any]:
+    """Swaps the corners of ever larger squares."""
+    picks = ir.VectorType(ir.IntType(32), LANES)
+    for bit in (2**power for power in range(LANES.bit_length() - 1)):
+        upper = picks([LANES + lane - bit if lane & bit else lane for lane in range(LANES)])
+        lower = picks([LANES + lane if lane & bit else lane + bit for lane in range(LANES)])
+        registers = [
+            builder.shuffle_vector(registers[k & ~bit], registers[k | bit], lower if k & bit else upper)
+            for k in range(LANES)
+        ]
+    return registers
+
+
+@intrinsic
+def transpose(typing: Any, source: Any, index: Any, row: Any, target: Any) -> Any:
+    """In one `row` of the blocks, lane b of block `index` + k of `source` becomes lane k of block b of `target`."""
+
+    def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        register = _register(source.dtype)
+        whole = args[1].type
+
+        def places(array: Any, first: Any) -> list[Any]:
+            start = _address(context, builder, source, array, first, register)
+            return [builder.gep(start, [whole(k * ROWS)], source_etype=register) for k in range(LANES)]
+
+        first = builder.add(builder.mul(args[1], whole(ROWS)), args[2])
+        loaded = [builder.load(place, typ=register) for place in places(args[0], first)]
+        for value, place in zip(_transposed(builder, loaded), places(args[3], args[2]), strict=True):
+            builder.store(value, place)
+        return context.get_dummy_value()
+
+    return types.void(source, types.intp, types.intp, source), codegen
+
+
+@intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
-    """The inverse of `load` and `load_block`; a strip is written from register `index` on."""
+    """The inverse of `load` and `load_block`; a strip or a tile is written from register `index` on."""
 
     def codegen(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         first = builder.mul(args[1], args[1].type(ROWS if value.count == ROWS else 1))

@@ -134,14 +134,14 @@ def build_queue(tasks: Sequence[Task]) -> Queue:
     )
 
 
-def _heads(data: Dataset) -> NDArray[Any]:
+def heads_of(data: Dataset) -> NDArray[Any]:
     class_columns = {column for first, end in data.softmax for column in range(first, end)}
     numbers = [(k, k + 1, False) for k in range(data.targets.shape[1]) if k not in class_columns]
     classes = [(first, end, True) for first, end in data.softmax]
     return np.array(numbers + classes, HEAD)
 
 
-def _layers(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArray[Any]:
+def layers_of(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArray[Any]:
     layers = []
     first_weight = 0
     source = 0
@@ -154,18 +154,22 @@ def _layers(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArr
     return np.array(layers, LAYER)
 
 
+def widest(tasks: Sequence[Task]) -> tuple[int, ...]:
+    """The widths of a network that has room for any of `tasks`."""
+    return tuple(max(layer) for layer in zip(*(task.widths for task in tasks), strict=True))
+
+
 def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
     """Empty lanes with room for the largest of `tasks`, for the calling thread."""
-    widths_by_layer = zip(*(task.widths for task in tasks), strict=True)
-    widths = tuple(max(layer) for layer in widths_by_layer)
+    widths = widest(tasks)
     node_count = sum(widths) + len(widths)
     weight_count = count_weights(widths)
     training_blocks = math.ceil(max(task.data.training for task in tasks) / ROWS)
     validation_blocks = math.ceil(max(task.data.validation for task in tasks) / ROWS)
     columns = widths[0] + 2 * widths[-1]
     network = Network(
-        layers=_layers(widths, tasks[0].recipe.activations),
-        heads=_heads(tasks[0].data),
+        layers=layers_of(widths, tasks[0].recipe.activations),
+        heads=heads_of(tasks[0].data),
         weights=aligned(weight_count),
         gradient=aligned(weight_count),
         nodes=aligned(node_count * ROWS),

@@ -14,6 +14,7 @@ from farina.engine.lanes import (
     is_raised,
     load,
     load_block,
+    load_weight,
     single,
     store,
     where,
@@ -45,17 +46,19 @@ def forward(net: Network, row_block: int) -> Any:
         stride = layer.stride
         # Two units at a time, so that each block of inputs is loaded once for both.
         for node in range(first_output, first_output + outputs - 1, 2):
-            z = block(load(weights, row))
-            y = block(load(weights, row + stride))
+            z = block(load_weight(weights, row, 0))
+            y = block(load_weight(weights, row + stride, 0))
             for i in range(1, inputs + 1):
-                z, y = fma_twice(nodes, source + i, load(weights, row + i), z, load(weights, row + stride + i), y)
+                one = load_weight(weights, row, i)
+                other = load_weight(weights, row + stride, i)
+                z, y = fma_twice(nodes, source + i, one, z, other, y)
             store(nodes, node, z)
             store(nodes, node + 1, y)
             row += 2 * stride
         if outputs % 2 == 1:
-            z = block(load(weights, row))
+            z = block(load_weight(weights, row, 0))
             for i in range(1, inputs + 1):
-                z = fma(load(weights, row + i), load_block(nodes, source + i), z)
+                z = fma(load_weight(weights, row, i), load_block(nodes, source + i), z)
             store(nodes, first_output + outputs - 1, z)
         if not layer.linear:
             for node in range(first_output, first_output + outputs):
@@ -97,6 +100,18 @@ def forward(net: Network, row_block: int) -> Any:
 
 
 @inlined
+def apply_slopes(net: Network, first: int, units: int) -> None:
+    """Take the deltas of a layer's nodes back through their activation."""
+    for node in range(first, first + units):
+        # The slope is 1 - a*a for tanh and a - a*a for the logistic function.
+        gain = load(net.gains, node)
+        value = load_block(net.nodes, node)
+        logistic = where(gain, 2.0 - gain * 2.0, 0.0)
+        slope = fma(value, logistic - value, gain - logistic * 0.5)
+        store(net.deltas, node, load_block(net.deltas, node) * slope)
+
+
+@inlined
 def backward(net: Network, gradient: Any) -> None:
     """Propagate the output deltas to all units, and add the block's share to `gradient`."""
     weights = net.weights
@@ -111,13 +126,7 @@ def backward(net: Network, gradient: Any) -> None:
         first = layer.weights
         stride = layer.stride
         if not layer.linear:
-            for node in range(target, target + units):
-                # The slope is 1 - a*a for tanh and a - a*a for the logistic function.
-                gain = load(net.gains, node)
-                value = load_block(nodes, node)
-                logistic = where(gain, 2.0 - gain * 2.0, 0.0)
-                slope = fma(value, logistic - value, gain - logistic * 0.5)
-                store(deltas, node, load_block(deltas, node) * slope)
+            apply_slopes(net, target, units)
         for j in range(units):
             bias = first + j * stride
             store(gradient, bias, add_rows(load(gradient, bias), load_block(deltas, target + j)))

@@ -1,8 +1,9 @@
 """Stopping networks, and refilling their lanes from the queue."""
 
 import math
+from typing import Any
 
-from farina.engine.compiling import routine
+from farina.engine.compiling import inlined, routine
 from farina.engine.lanes import LANES, ROWS, is_raised, load, store, take_ticket, where
 from farina.engine.memory import (
     CHOSEN,
@@ -119,13 +120,38 @@ def refill(net: Network, pack: Pack, queue: Queue) -> bool:
     return busy
 
 
-@routine
-def judge(net: Network, pack: Pack, regularized: bool) -> None:
-    """Given the losses in `pack.scalars`, keep each lane's best weights and decide who stops.
+@inlined
+def judge_job(job: Any, training_sum: float, validation_sum: float, regularized: bool) -> bool:
+    """Decide whether a running network stops. True if its present weights are the ones to keep.
 
     Without validation rows a regularized network keeps its latest weights: its training loss
     may rightly rise.
     """
+    loss = score = training_sum / job.training_cells
+    if job.validation_cells:
+        score = validation_sum / job.validation_cells
+    if not (loss < DIVERGED_LOSS and score < DIVERGED_LOSS):
+        job.stop = DIVERGED
+        job.score = math.inf
+        return False
+    improved = False
+    if score < job.score or (regularized and not job.validation_cells):
+        job.score = score
+        job.training_loss = loss
+        job.best_epoch = job.epochs
+        improved = True
+    if loss <= job.goal:
+        job.stop = GOAL
+    elif job.epochs >= job.max_epochs:
+        job.stop = EPOCHS
+    elif job.validation_cells and job.epochs - job.best_epoch >= job.patience:
+        job.stop = PATIENCE
+    return improved
+
+
+@routine
+def judge(net: Network, pack: Pack, regularized: bool) -> None:
+    """Given the losses in `pack.scalars`, keep each lane's best weights and decide who stops."""
     epoch = pack.jobs[0].epochs
     if epoch < len(pack.snapshot_rows) and pack.snapshot_rows[epoch] != UNWATCHED:
         for i in range(len(net.weights)):
@@ -136,25 +162,9 @@ def judge(net: Network, pack: Pack, regularized: bool) -> None:
         pack.scalars[CHOSEN, lane] = 0
         if job.stop != RUNNING:
             continue
-        loss = score = pack.scalars[TRAINING_LOSS, lane] / job.training_cells
-        if job.validation_cells:
-            score = pack.scalars[VALIDATION_LOSS, lane] / job.validation_cells
-        if not (loss < DIVERGED_LOSS and score < DIVERGED_LOSS):
-            job.stop = DIVERGED
-            job.score = math.inf
-            continue
-        if score < job.score or (regularized and not job.validation_cells):
-            job.score = score
-            job.training_loss = loss
-            job.best_epoch = job.epochs
+        if judge_job(job, pack.scalars[TRAINING_LOSS, lane], pack.scalars[VALIDATION_LOSS, lane], regularized):
             pack.scalars[CHOSEN, lane] = 1
             improved = True
-        if loss <= job.goal:
-            job.stop = GOAL
-        elif job.epochs >= job.max_epochs:
-            job.stop = EPOCHS
-        elif job.validation_cells and job.epochs - job.best_epoch >= job.patience:
-            job.stop = PATIENCE
     if improved:
         chosen = load(pack.scalars, CHOSEN)
         for k in range(len(net.layers)):

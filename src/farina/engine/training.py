@@ -15,6 +15,8 @@ from farina.engine.lanes import LANES
 from farina.engine.marquardt import train_marquardt
 from farina.engine.memory import UNWATCHED, Network, Pack, Queue, build_pack, build_queue
 from farina.engine.momentum import train_momentum
+from farina.engine.solo import train_solo
+from farina.engine.solo_plan import build_solo, is_faster_solo
 from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Dataset, Recipe, Task, Trained, count_weights
 from farina.errors import FarinaError
 from farina.parallel import Watcher, in_parallel, unwatched
@@ -31,11 +33,17 @@ class _Batch:
 
     tasks: list[Task]
     queue: Queue
+    solo: bool = False
+    """Whether a thread trains them one at a time, in place of one in each lane."""
+
+    @property
+    def at_once(self) -> int:
+        return 1 if self.solo else LANES
 
 
 @dataclass
 class Usage:
-    """Lane-epochs that were computed, and those that served a running network."""
+    """Lane-epochs that were computed, and those that served a running network. A solo epoch counts as one."""
 
     computed: int = 0
     useful: int = 0
@@ -67,10 +75,14 @@ def _queue_position(task: Task) -> tuple[int, ...]:
 
 
 def _work(batch: _Batch) -> int:
-    """Train networks from the batch's queue until it is empty. Returns the epochs that the pack went through."""
+    """Train networks from the batch's queue until it is empty. Returns the lane-epochs that were computed."""
     if batch.queue.ticket[0] >= len(batch.queue.jobs):
         return 0
-    return _run(batch, *build_pack(batch.tasks))
+    if batch.solo:
+        ticks = np.zeros(1, np.int64)
+        run_kernel(train_solo, *build_solo(batch.tasks), batch.queue, ticks)
+        return int(ticks[0])
+    return LANES * _run(batch, *build_pack(batch.tasks))
 
 
 def _run(batch: _Batch, net: Network, pack: Pack) -> int:
@@ -89,7 +101,7 @@ def _work_through(batches: list[_Batch], threads: int, watcher: Watcher) -> int:
     # Every batch gets a thread first; free threads then join those that still have a queue.
     shifts = []
     for turn in range(threads):
-        shifts += [batch for batch in batches if turn * LANES < len(batch.queue.jobs)]
+        shifts += [batch for batch in batches if turn * batch.at_once < len(batch.queue.jobs)]
     return sum(in_parallel(_work, shifts, threads, watcher))
 
 
@@ -124,8 +136,8 @@ def train(
     kinds: dict[Hashable, list[Task]] = defaultdict(list)
     for task in sorted(tasks, key=_queue_position):
         kinds[_pack_kind(task)].append(task)
-    batches = [_Batch(group, build_queue(group)) for group in kinds.values()]
-    ticks = _work_through(batches, threads, watcher)
+    batches = [_Batch(group, build_queue(group), is_faster_solo(group, threads)) for group in kinds.values()]
+    computed = _work_through(batches, threads, watcher)
     results = {}
     for batch in batches:
         first = 0
@@ -133,7 +145,7 @@ def train(
             results[task] = _collect(task, batch.queue, first)
             first += len(task.starts)
     if usage is not None:
-        usage.computed += ticks * LANES
+        usage.computed += computed
         usage.useful += sum(int((result.epochs + 1).sum()) for result in results.values())
     return [results[task] for task in tasks]
 
