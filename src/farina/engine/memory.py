@@ -34,7 +34,7 @@ LOGISTIC_GAIN = 0.5
 SCALARS = 7
 TRAINING_LOSS, VALIDATION_LOSS, CHOSEN, RATE, DECAY, OBJECTIVE, TRIAL_LOSS = range(SCALARS)
 # Slots of Pack.extent
-TRAINING_BLOCKS, VALIDATION_BLOCKS, FIRST_VALIDATION_BLOCK, COLUMNS = range(4)
+TRAINING_BLOCKS, VALIDATION_BLOCKS, FIRST_VALIDATION_BLOCK, COLUMNS, HANDOVER = range(5)
 
 
 class Queue(NamedTuple):
@@ -159,8 +159,11 @@ def widest(tasks: Sequence[Task]) -> tuple[int, ...]:
     return tuple(max(layer) for layer in zip(*(task.widths for task in tasks), strict=True))
 
 
-def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
-    """Empty lanes with room for the largest of `tasks`, for the calling thread."""
+def build_pack(tasks: Sequence[Task], handover: int = 0) -> tuple[Network, Pack]:
+    """Empty lanes with room for the largest of `tasks`, for the calling thread.
+
+    The pack's work ends when no more than `handover` networks are left in it.
+    """
     widths = widest(tasks)
     node_count = sum(widths) + len(widths)
     weight_count = count_weights(widths)
@@ -181,7 +184,7 @@ def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
     network.nodes[:] = 1
     pack = Pack(
         jobs=np.zeros(LANES, JOB),
-        extent=np.array([0, 0, training_blocks, columns], np.int64),
+        extent=np.array([0, 0, training_blocks, columns, handover], np.int64),
         scalars=aligned(SCALARS),
         best=aligned(weight_count),
         history=aligned(2 * weight_count),

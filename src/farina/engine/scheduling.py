@@ -9,6 +9,7 @@ from farina.engine.memory import (
     CHOSEN,
     COLUMNS,
     FIRST_VALIDATION_BLOCK,
+    HANDOVER,
     IDLE,
     TRAINING_BLOCKS,
     TRAINING_LOSS,
@@ -89,10 +90,11 @@ def _shrink_to_running(net: Network, pack: Pack, queue: Queue) -> None:
 
 @routine
 def refill(net: Network, pack: Pack, queue: Queue) -> bool:
-    """Swap stopped networks for waiting ones. False once every lane is idle, or the work is stopped."""
+    """Swap stopped networks for waiting ones. False once too few are left, or the work is stopped."""
     if is_raised(net.stop):
         return False
-    changed = busy = False
+    changed = False
+    running = 0
     for lane in range(LANES):
         job = pack.jobs[lane]
         if job.stop != RUNNING:
@@ -114,10 +116,10 @@ def refill(net: Network, pack: Pack, queue: Queue) -> bool:
                     _load_rows(net, pack, queue, lane)
                 changed = True
         if job.stop == RUNNING:
-            busy = True
+            running += 1
     if changed:
         _shrink_to_running(net, pack, queue)
-    return busy
+    return bool(running > pack.extent[HANDOVER])
 
 
 @inlined

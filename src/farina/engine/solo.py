@@ -47,10 +47,15 @@ def _bias_row(net: Network, layer: Any) -> int:
 
 
 @routine
+def _clear(array: NDArray[np.float32]) -> None:
+    for i in range(array.size // LANES):
+        store(array, i, single(0.0))
+
+
+@routine
 def _load_rows(net: Network, queue: Queue, job: Any) -> None:
     columns = queue.rows.shape[1]
-    for k in range(len(net.rows)):
-        store(net.rows, k, single(0.0))
+    _clear(net.rows)
     for row in range(job.training + job.validation):
         place = row
         if row >= job.training:
@@ -61,12 +66,8 @@ def _load_rows(net: Network, queue: Queue, job: Any) -> None:
 
 
 @routine
-def _reset(net: Network, solo: Solo, queue: Queue, job: Any) -> None:
-    """Give the layers the job's sizes and activations, and leave nothing of the network before it."""
-    for i in range(net.weights.size // LANES):
-        store(net.weights, i, single(0.0))
-        store(net.gradient, i, single(0.0))
-        store(solo.velocity, i, single(0.0))
+def _shape_layers(net: Network, queue: Queue, job: Any) -> None:
+    """Give the layers the job's sizes and activations."""
     for k in range(len(net.layers)):
         layer = net.layers[k]
         setting = queue.settings[job.task, k]
@@ -193,8 +194,12 @@ def train_solo(net: Network, solo: Solo, queue: Queue, ticks: NDArray[np.int64])
         if job.first_row != loaded:
             _load_rows(net, queue, job)
             loaded = job.first_row
-        _reset(net, solo, queue, job)
-        _move_weights(net, solo, queue, job)
+        _shape_layers(net, queue, job)
+        _clear(net.gradient)
+        if job.epochs == 0:  # otherwise it was taken over from a pack, and is in place
+            _clear(net.weights)
+            _clear(solo.velocity)
+            _move_weights(net, solo, queue, job)
         while job.stop == RUNNING:
             if is_raised(net.stop):
                 return

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farina.engine.lanes import LANES, ROWS, TILE, aligned, round_up
-from farina.engine.memory import Network, heads_of, layers_of, widest
+from farina.engine.memory import Network, Pack, heads_of, layers_of, widest
 from farina.engine.tasks import Dataset, Task, count_weights
 from farina.parallel import stop_flag
 
-# Costs in multiply-adds of whole registers, for one row.
+# An epoch's cost is counted in multiply-adds of whole registers. These two are for one row.
 ACTIVATION_COST = 14
 TRANSPOSING_COST = 8
-TAIL = 4  # how many mean trainings a lane idles while its pack waits for the slowest network
+UNEVEN_ALLOWANCE = 1.5  # for the lanes that early stopping soon empties
 
 
 class Solo(NamedTuple):
@@ -32,10 +32,9 @@ def _blocks(data: Dataset) -> int:
 
 
 def _pack_cost(widths: tuple[int, ...], data: Dataset) -> float:
-    """Of one lane's epoch."""
     weights = count_weights(widths)
     forward = weights + ACTIVATION_COST * sum(widths[1:-1])
-    return (len(data.inputs) * forward + data.training * 2 * weights) / LANES
+    return len(data.inputs) * forward + data.training * 2 * weights
 
 
 def _solo_cost(widths: tuple[int, ...], data: Dataset) -> float:
@@ -46,15 +45,20 @@ def _solo_cost(widths: tuple[int, ...], data: Dataset) -> float:
     return math.ceil(_blocks(data) / LANES) * ROWS * passes + data.training * gradient
 
 
-def is_faster_solo(tasks: Sequence[Task], threads: int) -> bool:
-    """Whether packs would idle for longer than training one at a time costs. The results are the same either way."""
+def most_solo(tasks: Sequence[Task]) -> int:
+    """Up to how many networks are faster one after another than side by side. The results are the same either way."""
     if tasks[0].recipe.algorithm != "momentum":
-        return False
-    networks = sum(len(task.starts) for task in tasks)
+        return 0
+    widths = widest(tasks)
+    data = max((task.data for task in tasks), key=_blocks)
+    return min(int(_pack_cost(widths, data) / _solo_cost(widths, data)), LANES - 1)
+
+
+def starts_solo(tasks: Sequence[Task], threads: int) -> bool:
+    """Whether packs would hand over so soon that the threads do better to share the networks out one by one."""
     stop_unevenly = any(task.data.validation and task.recipe.patience < task.recipe.max_epochs for task in tasks)
-    lanes_taken = networks + TAIL * LANES * threads if stop_unevenly else round_up(networks, LANES)
-    in_packs = sum(len(task.starts) * _pack_cost(task.widths, task.data) for task in tasks) * lanes_taken / networks
-    return sum(len(task.starts) * _solo_cost(task.widths, task.data) for task in tasks) < in_packs
+    most = most_solo(tasks) * (UNEVEN_ALLOWANCE if stop_unevenly else 1)
+    return sum(len(task.starts) for task in tasks) <= threads * most
 
 
 def build_solo(tasks: Sequence[Task]) -> tuple[Network, Solo]:
@@ -83,3 +87,14 @@ def build_solo(tasks: Sequence[Task]) -> tuple[Network, Solo]:
         stop=np.frombuffer(stop_flag(), np.uint8),
     )
     return network, Solo(aligned(height, registers), aligned(height, registers), aligned(LANES * ROWS))
+
+
+def take_over(net: Network, solo: Solo, packed: Network, pack: Pack, lane: int, widths: tuple[int, ...]) -> None:
+    """Copy the state of the half-trained network in `lane`, whose layers have `widths`."""
+    for target, source in ((net.weights, packed.weights), (solo.best, pack.best), (solo.velocity, pack.history[::2])):
+        by_input = target.reshape(len(target), -1)
+        by_input[:] = 0
+        for own, theirs, (inputs, units) in zip(net.layers, packed.layers, pairwise(widths), strict=True):
+            first = own["weights"] // by_input.shape[1]
+            by_unit = source[theirs["weights"] :, lane][: units * theirs["stride"]].reshape(units, -1)
+            by_input[first : first + inputs + 1, :units] = by_unit[:, : inputs + 1].T

@@ -15,8 +15,9 @@ from farina.engine.lanes import LANES
 from farina.engine.marquardt import train_marquardt
 from farina.engine.memory import UNWATCHED, Network, Pack, Queue, build_pack, build_queue
 from farina.engine.momentum import train_momentum
+from farina.engine.scheduling import RUNNING
 from farina.engine.solo import train_solo
-from farina.engine.solo_plan import build_solo, is_faster_solo
+from farina.engine.solo_plan import Solo, build_solo, most_solo, starts_solo, take_over
 from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Dataset, Recipe, Task, Trained, count_weights
 from farina.errors import FarinaError
 from farina.parallel import Watcher, in_parallel, unwatched
@@ -79,10 +80,32 @@ def _work(batch: _Batch) -> int:
     if batch.queue.ticket[0] >= len(batch.queue.jobs):
         return 0
     if batch.solo:
-        ticks = np.zeros(1, np.int64)
-        run_kernel(train_solo, *build_solo(batch.tasks), batch.queue, ticks)
-        return int(ticks[0])
-    return LANES * _run(batch, *build_pack(batch.tasks))
+        return _run_solo(batch.queue, *build_solo(batch.tasks))
+    net, pack = build_pack(batch.tasks, handover=most_solo(batch.tasks))
+    ticks = _run(batch, net, pack)
+    return ticks * LANES + _finish_solo(batch, net, pack)
+
+
+def _run_solo(queue: Queue, net: Network, solo: Solo) -> int:
+    ticks = np.zeros(1, np.int64)
+    run_kernel(train_solo, net, solo, queue, ticks)
+    return int(ticks[0])
+
+
+def _finish_solo(batch: _Batch, packed: Network, pack: Pack) -> int:
+    """Train the networks that a pack has left over, one after another."""
+    lanes = np.flatnonzero(pack.jobs["stop"] == RUNNING).tolist()
+    if not lanes:
+        return 0
+    net, solo = build_solo(batch.tasks)
+    ticks = 0
+    for lane in lanes:
+        job = pack.jobs[lane]
+        place = batch.queue.jobs[job["number"] : job["number"] + 1]
+        place[0] = job
+        take_over(net, solo, packed, pack, lane, batch.tasks[job["task"]].widths)
+        ticks += _run_solo(batch.queue._replace(ticket=np.zeros(1, np.int64), jobs=place), net, solo)
+    return ticks
 
 
 def _run(batch: _Batch, net: Network, pack: Pack) -> int:
@@ -136,7 +159,7 @@ def train(
     kinds: dict[Hashable, list[Task]] = defaultdict(list)
     for task in sorted(tasks, key=_queue_position):
         kinds[_pack_kind(task)].append(task)
-    batches = [_Batch(group, build_queue(group), is_faster_solo(group, threads)) for group in kinds.values()]
+    batches = [_Batch(group, build_queue(group), starts_solo(group, threads)) for group in kinds.values()]
     computed = _work_through(batches, threads, watcher)
     results = {}
     for batch in batches:
