@@ -54,9 +54,9 @@ def lanes_and_threads(study, data):
 def bookkeeping(study, data):
     real, spent = training.train, []
 
-    def timed(*arguments):
+    def timed(*arguments, **options):
         start = time.perf_counter()
-        result = real(*arguments)
+        result = real(*arguments, **options)
         spent.append(time.perf_counter() - start)
         return result
 

@@ -233,6 +233,8 @@ def crowd():
         tasks.append(restarts_task(recipe, data_of(9 + 7 * k, 3, 2, validation=k % 3 * 2, seed=k), 5, k))
         tasks.append(restarts_task(recipe, data_of(6 + k // 4, 3, 2), 2, k))
         tasks.append(restarts_task(recipe, mixed_data(20 + k), 2, k))
+    solo = recipe_of((19, 14), "momentum", max_epochs=10)
+    tasks.append(restarts_task(solo, data_of(130, 9, 2, validation=20), 2, 0))
     return [restarts_task(recipe_of((2, 2), "momentum", steps=(1e20,) * 3), data_of(50, 3, 2), 3, 0), *tasks]
 
 

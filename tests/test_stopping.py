@@ -93,8 +93,10 @@ def test_stopping_one_caller_leaves_another_alone():
     assert in_parallel(outlast, [other], 1) == ["done"]
 
 
-@pytest.mark.parametrize("algorithm", ["adam", "momentum", "lm", "bayes"])
-def test_a_kernel_stops_within_its_networks_and_trains_as_before_afterwards(algorithm):
+@pytest.mark.parametrize(
+    ("algorithm", "networks"), [("adam", 40), ("momentum", 40), ("momentum", 1), ("lm", 40), ("bayes", 40)]
+)
+def test_a_kernel_stops_within_its_networks_and_trains_as_before_afterwards(algorithm, networks):
     generator = np.random.default_rng(0)
     x = generator.normal(size=(20_000, 40))
     y = generator.normal(size=(20_000, 1))
@@ -102,7 +104,7 @@ def test_a_kernel_stops_within_its_networks_and_trains_as_before_afterwards(algo
     (before,) = train([small])
     recipe = Recipe(**vars(Recipe.usual((16,), algorithm)) | {"max_epochs": 10**9, "patience": 10**9})
     with pytest.raises(CancelledError):
-        train([restarts_task(recipe, Dataset(x, y), 40, seed=0)], 2, watcher=cancel_at_call(2))
+        train([restarts_task(recipe, Dataset(x, y), networks, seed=0)], 2, watcher=cancel_at_call(2))
     np.testing.assert_array_equal(train([small])[0].weights, before.weights)
 
 

@@ -13,6 +13,7 @@ from farina.engine.memory import Network, Pack, heads_of, layers_of, widest
 from farina.engine.tasks import Dataset, Task, count_weights
 from farina.parallel import stop_flag
 
+SOLO_ALGORITHM = "momentum"
 # An epoch's cost is counted in multiply-adds of whole registers. These two are for one row.
 ACTIVATION_COST = 14
 TRANSPOSING_COST = 8
@@ -47,7 +48,7 @@ def _solo_cost(widths: tuple[int, ...], data: Dataset) -> float:
 
 def most_solo(tasks: Sequence[Task]) -> int:
     """Up to how many networks are faster one after another than side by side. The results are the same either way."""
-    if tasks[0].recipe.algorithm != "momentum":
+    if tasks[0].recipe.algorithm != SOLO_ALGORITHM:
         return 0
     widths = widest(tasks)
     data = max((task.data for task in tasks), key=_blocks)

@@ -17,7 +17,7 @@ from farina.engine.memory import UNWATCHED, Network, Pack, Queue, build_pack, bu
 from farina.engine.momentum import train_momentum
 from farina.engine.scheduling import RUNNING
 from farina.engine.solo import train_solo
-from farina.engine.solo_plan import Solo, build_solo, most_solo, starts_solo, take_over
+from farina.engine.solo_plan import SOLO_ALGORITHM, Solo, build_solo, most_solo, starts_solo, take_over
 from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Dataset, Recipe, Task, Trained, count_weights
 from farina.errors import FarinaError
 from farina.parallel import Watcher, in_parallel, unwatched
@@ -67,12 +67,17 @@ def _pack_kind(task: Task) -> Hashable:
 
 
 def _queue_position(task: Task) -> tuple[int, ...]:
-    """A pack is as wide as its widest lane, so similar networks queue together, the small ones last."""
+    """A pack is as wide as its widest lane, so similar networks queue together.
+
+    The small ones come last, so that the pack's tail is cheap. Where the tail is trained solo they come first,
+    since a slow small network widens no pack.
+    """
     first, *rest = task.recipe.hidden or (0,)
     band = math.ceil(first / WIDTH_BAND)
     if band % 2 == 1:  # so that a band begins with the later layers that the one before it ended with
         rest = [-units for units in rest]
-    return (-band, *rest, -first)
+    direction = 1 if task.recipe.algorithm == SOLO_ALGORITHM else -1
+    return (direction * band, *rest, direction * first)
 
 
 def _work(batch: _Batch) -> int:
