@@ -215,7 +215,7 @@ def load_strip(typing: Any, array: Any, first: Any, stride: Any) -> Any:
 def load_tile(typing: Any, array: Any, first: Any) -> Any:
     """TILE registers in a row."""
     sig = Vectors(array.dtype, TILE)(array, types.intp)
-    return sig, lambda context, builder, sig, args: _read(context, builder, sig, *args, args[1].type(1))
+    return sig, lambda context, builder, sig, args: _read(context, builder, sig, args[0], args[1], args[1].type(1))
 
 
 def _broadcast(context: Any, builder: Any, kind: Any, array: Any, cell: Any, offsets: Sequence[Any]) -> Any:
