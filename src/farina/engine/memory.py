@@ -34,7 +34,7 @@ LOGISTIC_GAIN = 0.5
 SCALARS = 7
 TRAINING_LOSS, VALIDATION_LOSS, CHOSEN, RATE, DECAY, OBJECTIVE, TRIAL_LOSS = range(SCALARS)
 # Slots of Pack.extent
-TRAINING_BLOCKS, VALIDATION_BLOCKS, FIRST_VALIDATION_BLOCK, COLUMNS = range(4)
+TRAINING_BLOCKS, VALIDATION_BLOCKS, FIRST_VALIDATION_BLOCK, COLUMNS, HANDOVER = range(5)
 
 
 class Queue(NamedTuple):
@@ -134,14 +134,14 @@ def build_queue(tasks: Sequence[Task]) -> Queue:
     )
 
 
-def _heads(data: Dataset) -> NDArray[Any]:
+def heads_of(data: Dataset) -> NDArray[Any]:
     class_columns = {column for first, end in data.softmax for column in range(first, end)}
     numbers = [(k, k + 1, False) for k in range(data.targets.shape[1]) if k not in class_columns]
     classes = [(first, end, True) for first, end in data.softmax]
     return np.array(numbers + classes, HEAD)
 
 
-def _layers(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArray[Any]:
+def layers_of(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArray[Any]:
     layers = []
     first_weight = 0
     source = 0
@@ -154,18 +154,25 @@ def _layers(widths: tuple[int, ...], activations: Sequence[Activation]) -> NDArr
     return np.array(layers, LAYER)
 
 
-def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
-    """Empty lanes with room for the largest of `tasks`, for the calling thread."""
-    widths_by_layer = zip(*(task.widths for task in tasks), strict=True)
-    widths = tuple(max(layer) for layer in widths_by_layer)
+def widest(tasks: Sequence[Task]) -> tuple[int, ...]:
+    """The widths of a network that has room for any of `tasks`."""
+    return tuple(max(layer) for layer in zip(*(task.widths for task in tasks), strict=True))
+
+
+def build_pack(tasks: Sequence[Task], handover: int = 0) -> tuple[Network, Pack]:
+    """Empty lanes with room for the largest of `tasks`, for the calling thread.
+
+    The pack's work ends when no more than `handover` networks are left in it.
+    """
+    widths = widest(tasks)
     node_count = sum(widths) + len(widths)
     weight_count = count_weights(widths)
     training_blocks = math.ceil(max(task.data.training for task in tasks) / ROWS)
     validation_blocks = math.ceil(max(task.data.validation for task in tasks) / ROWS)
     columns = widths[0] + 2 * widths[-1]
     network = Network(
-        layers=_layers(widths, tasks[0].recipe.activations),
-        heads=_heads(tasks[0].data),
+        layers=layers_of(widths, tasks[0].recipe.activations),
+        heads=heads_of(tasks[0].data),
         weights=aligned(weight_count),
         gradient=aligned(weight_count),
         nodes=aligned(node_count * ROWS),
@@ -177,7 +184,7 @@ def build_pack(tasks: Sequence[Task]) -> tuple[Network, Pack]:
     network.nodes[:] = 1
     pack = Pack(
         jobs=np.zeros(LANES, JOB),
-        extent=np.array([0, 0, training_blocks, columns], np.int64),
+        extent=np.array([0, 0, training_blocks, columns, handover], np.int64),
         scalars=aligned(SCALARS),
         best=aligned(weight_count),
         history=aligned(2 * weight_count),

@@ -15,6 +15,9 @@ from farina.engine.lanes import LANES
 from farina.engine.marquardt import train_marquardt
 from farina.engine.memory import UNWATCHED, Network, Pack, Queue, build_pack, build_queue
 from farina.engine.momentum import train_momentum
+from farina.engine.scheduling import RUNNING
+from farina.engine.solo import train_solo
+from farina.engine.solo_plan import SOLO_ALGORITHM, Solo, build_solo, most_solo, starts_solo, take_over
 from farina.engine.tasks import MAX_SECOND_ORDER_WEIGHTS, SECOND_ORDER, Dataset, Recipe, Task, Trained, count_weights
 from farina.errors import FarinaError
 from farina.parallel import Watcher, in_parallel, unwatched
@@ -31,11 +34,17 @@ class _Batch:
 
     tasks: list[Task]
     queue: Queue
+    solo: bool = False
+    """Whether a thread trains them one at a time, in place of one in each lane."""
+
+    @property
+    def at_once(self) -> int:
+        return 1 if self.solo else LANES
 
 
 @dataclass
 class Usage:
-    """Lane-epochs that were computed, and those that served a running network."""
+    """Lane-epochs that were computed, and those that served a running network. A solo epoch counts as one."""
 
     computed: int = 0
     useful: int = 0
@@ -58,19 +67,50 @@ def _pack_kind(task: Task) -> Hashable:
 
 
 def _queue_position(task: Task) -> tuple[int, ...]:
-    """A pack is as wide as its widest lane, so similar networks queue together, the small ones last."""
+    """A pack is as wide as its widest lane, so similar networks queue together.
+
+    The small ones come last, so that the pack's tail is cheap. Where the tail is trained solo they come first,
+    since a slow small network widens no pack.
+    """
     first, *rest = task.recipe.hidden or (0,)
     band = math.ceil(first / WIDTH_BAND)
     if band % 2 == 1:  # so that a band begins with the later layers that the one before it ended with
         rest = [-units for units in rest]
-    return (-band, *rest, -first)
+    direction = 1 if task.recipe.algorithm == SOLO_ALGORITHM else -1
+    return (direction * band, *rest, direction * first)
 
 
 def _work(batch: _Batch) -> int:
-    """Train networks from the batch's queue until it is empty. Returns the epochs that the pack went through."""
+    """Train networks from the batch's queue until it is empty. Returns the lane-epochs that were computed."""
     if batch.queue.ticket[0] >= len(batch.queue.jobs):
         return 0
-    return _run(batch, *build_pack(batch.tasks))
+    if batch.solo:
+        return _run_solo(batch.queue, *build_solo(batch.tasks))
+    net, pack = build_pack(batch.tasks, handover=most_solo(batch.tasks))
+    ticks = _run(batch, net, pack)
+    return ticks * LANES + _finish_solo(batch, net, pack)
+
+
+def _run_solo(queue: Queue, net: Network, solo: Solo) -> int:
+    ticks = np.zeros(1, np.int64)
+    run_kernel(train_solo, net, solo, queue, ticks)
+    return int(ticks[0])
+
+
+def _finish_solo(batch: _Batch, packed: Network, pack: Pack) -> int:
+    """Train the networks that a pack has left over, one after another."""
+    lanes = np.flatnonzero(pack.jobs["stop"] == RUNNING).tolist()
+    if not lanes:
+        return 0
+    net, solo = build_solo(batch.tasks)
+    ticks = 0
+    for lane in lanes:
+        job = pack.jobs[lane]
+        place = batch.queue.jobs[job["number"] : job["number"] + 1]
+        place[0] = job
+        take_over(net, solo, packed, pack, lane, batch.tasks[job["task"]].widths)
+        ticks += _run_solo(batch.queue._replace(ticket=np.zeros(1, np.int64), jobs=place), net, solo)
+    return ticks
 
 
 def _run(batch: _Batch, net: Network, pack: Pack) -> int:
@@ -89,7 +129,7 @@ def _work_through(batches: list[_Batch], threads: int, watcher: Watcher) -> int:
     # Every batch gets a thread first; free threads then join those that still have a queue.
     shifts = []
     for turn in range(threads):
-        shifts += [batch for batch in batches if turn * LANES < len(batch.queue.jobs)]
+        shifts += [batch for batch in batches if turn * batch.at_once < len(batch.queue.jobs)]
     return sum(in_parallel(_work, shifts, threads, watcher))
 
 
@@ -124,8 +164,8 @@ def train(
     kinds: dict[Hashable, list[Task]] = defaultdict(list)
     for task in sorted(tasks, key=_queue_position):
         kinds[_pack_kind(task)].append(task)
-    batches = [_Batch(group, build_queue(group)) for group in kinds.values()]
-    ticks = _work_through(batches, threads, watcher)
+    batches = [_Batch(group, build_queue(group), starts_solo(group, threads)) for group in kinds.values()]
+    computed = _work_through(batches, threads, watcher)
     results = {}
     for batch in batches:
         first = 0
@@ -133,7 +173,7 @@ def train(
             results[task] = _collect(task, batch.queue, first)
             first += len(task.starts)
     if usage is not None:
-        usage.computed += ticks * LANES
+        usage.computed += computed
         usage.useful += sum(int((result.epochs + 1).sum()) for result in results.values())
     return [results[task] for task in tasks]
 
