@@ -29,7 +29,7 @@ class ProfilerScript(Result):
         results = program.results
         return ProfilerScript(
             source=javascript(program),
-            steps=len(program.steps),
+            steps=program.arithmetic,
             headings=[result.name for result in results],
             output_places=[k for k, result in enumerate(results) if result.is_prediction],
             flag_place=next((k for k, result in enumerate(results) if result.is_flag), None),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from farina.exports import symbols
-from farina.exports.symbols import ADD, DIVIDE, MULTIPLY, SUBTRACT, Operation, Symbol
+from farina.exports.symbols import ADD, DIVIDE, MULTIPLY, SUBTRACT, Operation, Symbol, WeightedSum
 from farina.exports.tracing import Program
 
 # An expression past either of these gets a variable, so none is much more than twice as long, or two levels deeper.
@@ -133,6 +133,8 @@ class _Writer:
         if operation is None:
             assert step.constant is not None
             return self.operand(step.constant, _ATOM)
+        if isinstance(operation, WeightedSum):
+            return _Expression(operation.form.format(*[self.variables[x].text for x in step.operands]), _SUM)
         if operation in self.spelling:
             operands = [self.operand(operand, _SUM) for operand in step.operands]
             text = self.spelling[operation].format(*(operand.text for operand in operands))

@@ -3,9 +3,14 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+
+from farina.records import Floats
+
+TERMS = 50  # in one `WeightedSum`, which has to fit a line of MATLAB and a cell of Excel
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +18,22 @@ class Operation:
     """Something that every language of `languages` can spell, and how to do it to numbers."""
 
     compute: Callable[..., Any]
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedSum(Operation):
+    """The sum of its operands, each times its weight. In a large layer it stands for all those products and sums."""
+
+    weights: list[float]
+
+    @staticmethod
+    def of(weights: Floats) -> "WeightedSum":
+        return WeightedSum(lambda *values: weights @ np.array(values), weights.tolist())
+
+    @cached_property
+    def form(self) -> str:
+        """With {} for each operand. It is the same in every language, and writing the digits is most of the work."""
+        return " + ".join([f"{weight!r} * {{}}" for weight in self.weights]).replace("+ -", "- ")
 
 
 ADD = Operation(operator.add)
@@ -103,6 +124,15 @@ class Symbol:
 
     def __neg__(self) -> Any:
         return self * -1.0
+
+    def weighted_sum(self, symbols: Any, weights: Floats) -> "Symbol":
+        """Of an array of symbols that are on this one's tape."""
+        used = np.flatnonzero(weights)
+        total = _constant(self.tape, 0.0)
+        for first in range(0, len(used), TERMS):
+            some = used[first : first + TERMS]
+            total += Symbol(self.tape, WeightedSum.of(weights[some]), tuple(symbols[some]))
+        return total
 
 
 def _constant(tape: list[Symbol], value: float) -> Symbol:

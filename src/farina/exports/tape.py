@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from farina.exports import symbols
 from farina.exports.languages import JAVASCRIPT, Spelling
-from farina.exports.symbols import Operation, Symbol
+from farina.exports.symbols import Operation, Symbol, WeightedSum
 
 _COPY = Operation(lambda value: value)  # of a result that is a constant
 OPERATIONS: Spelling = {
@@ -51,16 +51,31 @@ def record(inputs: list[Symbol], results: list[Symbol]) -> Tape:
     registers = len(inputs)
     free: list[int] = []
     steps: list[float] = []
-    for step in order:
+
+    def take() -> int:
+        nonlocal registers
+        if free:
+            return free.pop()
+        registers += 1
+        return registers - 1
+
+    def release_operands(step: Symbol) -> None:
         for operand in _symbols_in(step):
             uses[operand] -= 1
             if not uses[operand]:
                 free.append(register_of[operand])
-        if not free:
-            free.append(registers)
-            registers += 1
-        register_of[step] = free.pop()
-        steps += _encoded(step, register_of)
+
+    for step in order:
+        if isinstance(step.operation, WeightedSum):  # it writes before it has read all its operands
+            register_of[step], spare = take(), take()
+            operands = [register_of[operand] for operand in _symbols_in(step)]
+            steps += _encoded_sum(step.operation.weights, operands, register_of[step], spare)
+            free.append(spare)
+            release_operands(step)
+        else:
+            release_operands(step)
+            register_of[step] = take()
+            steps += _encoded(step, register_of)
     return Tape(steps, registers, [register_of[result] for result in results])
 
 
@@ -83,6 +98,15 @@ def _depth_first(inputs: list[Symbol], results: list[Symbol]) -> list[Symbol]:
             done.add(step)
             order.append(step)
     return order
+
+
+def _encoded_sum(weights: list[float], operands: list[int], total: int, spare: int) -> list[float]:
+    times_constant = 4 * _CODES[symbols.MULTIPLY] + 2
+    add = 4 * _CODES[symbols.ADD]
+    steps: list[float] = [times_constant, total, operands[0], weights[0]]
+    for operand, weight in zip(operands[1:], weights[1:], strict=True):
+        steps += (times_constant, spare, operand, weight, add, total, total, spare)
+    return steps
 
 
 def _encoded(step: Symbol, register_of: dict[Symbol, int]) -> list[float]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from farina.exports.symbols import TANH, Symbol
+from farina.exports.symbols import TANH, Symbol, WeightedSum
 from farina.models.domain import Standing
 from farina.models.headings import PredictionHeadings
 from farina.models.model import Model
@@ -68,7 +68,8 @@ class Program:
     steps
         In order, each symbol that a result needs, apart from the inputs.
     named
-        The symbols that deserve a variable: results, values used more than once, and units' activations.
+        The symbols that deserve a variable: results, values used more than once, units' activations, and
+        weighted sums with their operands.
     derived
         The inputs that formulas give. A row in which one of them is not finite has no prediction.
     """
@@ -78,6 +79,12 @@ class Program:
     steps: list[Symbol]
     named: set[Symbol]
     derived: list[Symbol] = field(default_factory=list)
+
+    @property
+    def arithmetic(self) -> int:
+        """How many operations a row takes."""
+        sums = [step for step in self.steps if isinstance(step.operation, WeightedSum)]
+        return len(self.steps) + sum(2 * (len(step.operands) - 1) for step in sums)
 
     def evaluate(self, given: Floats) -> dict[Symbol, Floats]:
         """The values of every input and step, for the rows of `given`."""
@@ -153,6 +160,10 @@ def _needed(recorded: list[Symbol], results: list[ComputedColumn]) -> tuple[list
     named = set(needed)
     for symbol in reversed(recorded):
         if symbol not in needed:
+            continue
+        if isinstance(symbol.operation, WeightedSum):  # it is long enough with a name for each operand
+            needed.update(symbol.operands)
+            named.update((symbol, *symbol.operands))
             continue
         if symbol.operation is TANH:
             named.add(symbol)

@@ -10,6 +10,7 @@ from farina.experiment.spectra import is_spectrum
 from farina.experiment.splitting import OuterSplit
 from farina.models.arithmetic import larger, least
 from farina.models.axes import principal_axes
+from farina.models.matrices import product
 from farina.records import Floats, Indices, Matrix, Record, Vector
 from farina.tables.samples import Encoding, Samples
 from farina.tables.scaling import Scale, fit_scale
@@ -29,7 +30,7 @@ _ROUNDING = 1e-9
 
 def _squared_distances(z: Floats, references: Floats) -> Floats:
     """A row for each reference."""
-    squares: Floats = (-2 * references) @ z.T
+    squares = product(-2 * references, z.T)
     squares += np.square(references).sum(axis=1)[:, None]
     squares += np.einsum("ij,ij->i", z, z)
     return squares
@@ -37,7 +38,7 @@ def _squared_distances(z: Floats, references: Floats) -> Floats:
 
 def _lengths(z: Floats, axes: Floats) -> tuple[Floats, Floats]:
     """Each row's squared length along each axis, and in all."""
-    return np.square(z @ axes.T), np.einsum("ij,ij->i", z, z)
+    return np.square(product(z, axes.T)), np.einsum("ij,ij->i", z, z)
 
 
 def _mahalanobis(along: Floats, length: Floats, variances: Vector) -> Floats:
