@@ -11,6 +11,7 @@ from farina.tables.samples import Column, spans
 
 BATCHES = 8
 T_95 = 2.365  # Student's t for BATCHES - 1 degrees of freedom
+RESPONSES_AT_A_TIME = 20  # SciPy makes several copies of them
 EVALUATIONS = 25_000  # about how many are spent on a model
 
 
@@ -50,15 +51,19 @@ def sobol_indices(
     at_b = respond(b).T
     mixed = np.array([respond(np.where(np.arange(inputs) == k, b, a)).T for k in range(inputs)])
 
-    def estimate(rows: slice) -> Floats:
+    def by_response(some: slice, rows: slice) -> Floats:
         # SciPy squeezes its results; doubling the responses and inputs keeps them matrices.
         values = {
-            "f_A": np.tile(at_a[:, rows], (2, 1)),
-            "f_B": np.tile(at_b[:, rows], (2, 1)),
-            "f_AB": np.tile(mixed[..., rows], (2, 2, 1)),
+            "f_A": np.tile(at_a[some, rows], (2, 1)),
+            "f_B": np.tile(at_b[some, rows], (2, 1)),
+            "f_AB": np.tile(mixed[:, some, rows], (2, 2, 1)),
         }
         result = stats.sobol_indices(func=values, n=values["f_A"].shape[1])
-        indices = np.array([result.first_order, result.total_order])[..., :inputs]
+        return np.array([result.first_order, result.total_order])[:, : len(at_a[some]), :inputs]
+
+    def estimate(rows: slice) -> Floats:
+        firsts = range(0, len(at_a), RESPONSES_AT_A_TIME)
+        indices = np.hstack([by_response(slice(first, first + RESPONSES_AT_A_TIME), rows) for first in firsts])
         variances = np.hstack([at_a[:, rows], at_b[:, rows]]).var(axis=1) + 1e-300
         return np.stack([np.average(indices[:, place], 1, variances[place]) for place in outputs], axis=1)
 

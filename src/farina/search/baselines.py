@@ -4,7 +4,7 @@ import numpy as np
 
 from farina.experiment.splitting import OuterSplit
 from farina.parallel import Watcher, in_parallel, unwatched
-from farina.records import Matrix, Record
+from farina.records import PackedMatrix, Record
 from farina.search.formulas import MAX_KERNEL_INPUTS, MAX_KERNEL_ROWS, GaussianProcess, Linear, Mean, Quadratic
 from farina.search.input_treatment import InputTreatment, reduced_width
 from farina.search.kinetic import equation_learners
@@ -22,7 +22,7 @@ class Baseline(Record):
     output: int
     name: str
     is_regression: bool
-    responses: Matrix
+    responses: PackedMatrix
     """For the test rows of all splits, one after another."""
 
 

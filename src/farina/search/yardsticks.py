@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn import config_context
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.tree import ExtraTreeRegressor
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from farina.experiment.folds import inner_folds
 from farina.models.steps import run
@@ -20,9 +20,12 @@ MAX_COMPONENTS = 20
 PLS_FOLDS = 4
 PROBED_ROWS = 500
 TREES = 100
+MANY_CLASSES = 20
 
 # In an orthogonal design a few components explain all that a line can. PLS then stops, which is right, and warns.
 warnings.filterwarnings("ignore", "y residual is constant", UserWarning, "sklearn.cross_decomposition")
+# Classes of a row or two are still classes.
+warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning, "sklearn.tree")
 
 
 def _most_components(x: Floats, y: Floats) -> int:
@@ -94,17 +97,24 @@ class _Forest(Predictor):
 
     data: Prepared
 
+    def _tree_and_targets(self) -> tuple[Any, Any]:
+        """On one-hot classes the squared error is the Gini impurity, but each row then costs a step per class."""
+        y = self.data.y
+        features = "sqrt" if self.data.has_classes else None
+        settings = {"max_features": features, "random_state": np.random.RandomState(0)}
+        if self.data.has_classes and y.shape[1] > MANY_CLASSES:
+            return ExtraTreeClassifier(**settings), y.argmax(axis=1)
+        return ExtraTreeRegressor(**settings), y
+
     def predict(self, x: Floats) -> Floats:
         known = _for_trees(self.data.x)
         asked = _for_trees(run(self.data.input_steps, x))
-        # On one-hot classes the squared error is the Gini impurity, so one kind of tree serves both.
-        features = "sqrt" if self.data.has_classes else None
-        tree = ExtraTreeRegressor(max_features=features, random_state=np.random.RandomState(0))
+        tree, targets = self._tree_and_targets()
         total = np.zeros((len(x), self.data.y.shape[1]))
         with config_context(skip_parameter_validation=True):
             for _ in range(TREES):
                 check_stop()
-                tree.fit(known, self.data.y, check_input=False)
+                tree.fit(known, targets, check_input=False)
                 total += tree.tree_.predict(asked).reshape(total.shape)
         return run(self.data.targets.decoding, total / TREES)
 
