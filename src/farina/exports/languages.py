@@ -134,7 +134,7 @@ class _Writer:
             assert step.constant is not None
             return self.operand(step.constant, _ATOM)
         if isinstance(operation, WeightedSum):
-            return _Expression(operation.form.format(*[self.variables[x].text for x in step.operands]), _SUM)
+            return _Expression(operation.form.format(*[self.variables[x].text for x in step.sources]), _SUM)
         if operation in self.spelling:
             operands = [self.operand(operand, _SUM) for operand in step.operands]
             text = self.spelling[operation].format(*(operand.text for operand in operands))

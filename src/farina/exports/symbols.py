@@ -99,6 +99,11 @@ class Symbol:
         self.constant = constant
         tape.append(self)
 
+    @property
+    def sources(self) -> list["Symbol"]:
+        """The operands that are symbols."""
+        return [operand for operand in self.operands if isinstance(operand, Symbol)]
+
     __add__ = _binary(ADD)
     __sub__ = _binary(SUBTRACT)
     __mul__ = _binary(MULTIPLY)

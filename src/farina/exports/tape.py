@@ -46,7 +46,7 @@ class Tape:
 def record(inputs: list[Symbol], results: list[Symbol]) -> Tape:
     """A register is used again once its value is spent, so that all of them stay in the processor's cache."""
     order = _depth_first(inputs, results)
-    uses = Counter([*results, *(operand for step in order for operand in _symbols_in(step))])
+    uses = Counter([*results, *(operand for step in order for operand in step.sources)])
     register_of = {symbol: k for k, symbol in enumerate(inputs)}
     registers = len(inputs)
     free: list[int] = []
@@ -60,7 +60,7 @@ def record(inputs: list[Symbol], results: list[Symbol]) -> Tape:
         return registers - 1
 
     def release_operands(step: Symbol) -> None:
-        for operand in _symbols_in(step):
+        for operand in step.sources:
             uses[operand] -= 1
             if not uses[operand]:
                 free.append(register_of[operand])
@@ -68,7 +68,7 @@ def record(inputs: list[Symbol], results: list[Symbol]) -> Tape:
     for step in order:
         if isinstance(step.operation, WeightedSum):  # it writes before it has read all its operands
             register_of[step], spare = take(), take()
-            operands = [register_of[operand] for operand in _symbols_in(step)]
+            operands = [register_of[operand] for operand in step.sources]
             steps += _encoded_sum(step.operation.weights, operands, register_of[step], spare)
             free.append(spare)
             release_operands(step)
@@ -77,10 +77,6 @@ def record(inputs: list[Symbol], results: list[Symbol]) -> Tape:
             register_of[step] = take()
             steps += _encoded(step, register_of)
     return Tape(steps, registers, [register_of[result] for result in results])
-
-
-def _symbols_in(step: Symbol) -> list[Symbol]:
-    return [operand for operand in step.operands if isinstance(operand, Symbol)]
 
 
 def _depth_first(inputs: list[Symbol], results: list[Symbol]) -> list[Symbol]:
@@ -92,7 +88,7 @@ def _depth_first(inputs: list[Symbol], results: list[Symbol]) -> list[Symbol]:
         step = waiting[-1]
         if step in done:
             waiting.pop()
-        elif lacking := [operand for operand in _symbols_in(step) if operand not in done]:
+        elif lacking := [operand for operand in step.sources if operand not in done]:
             waiting += lacking[::-1]
         else:
             done.add(step)

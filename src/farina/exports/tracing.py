@@ -162,8 +162,9 @@ def _needed(recorded: list[Symbol], results: list[ComputedColumn]) -> tuple[list
         if symbol not in needed:
             continue
         if isinstance(symbol.operation, WeightedSum):  # it is long enough with a name for each operand
-            needed.update(symbol.operands)
-            named.update((symbol, *symbol.operands))
+            sources = symbol.sources
+            needed.update(sources)
+            named.update(sources, [symbol])
             continue
         if symbol.operation is TANH:
             named.add(symbol)
