@@ -11,7 +11,7 @@ from farina.experiment.folds import LEAST_INNER_GROUPS, Split, inner_folds
 from farina.experiment.splitting import OuterSplit
 from farina.models.steps import Chain, run_in_blocks
 from farina.parallel import Watcher, unwatched
-from farina.records import Floats, Matrix, Record
+from farina.records import Floats, PackedMatrix, Record
 from farina.search.history import Contender, Evolved, History, SweptRecipe
 from farina.search.normalization import ScaledRows, SplitNormalization
 from farina.tables.samples import Samples
@@ -71,7 +71,7 @@ class CrossValidated(Record):
     rmse: float
     networks: int
     epochs: int
-    predictions: Matrix
+    predictions: PackedMatrix
 
 
 class Trial(Record):
