@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from farina.models.arithmetic import larger, least, smaller, tanh
+from farina.models.matrices import product, squared_distances
 from farina.parallel import check_stop
 from farina.records import Floats, Matrix, Positions, Record, Vector
 from farina.tables.scaling import Scale
@@ -51,7 +52,7 @@ class Dense(Record):
     function: Literal["linear", "tanh", "logistic", "exp"] = "linear"
 
     def apply(self, x: Floats) -> Floats:
-        sums = self.weights @ x.T  # a row per unit, since NumPy is slow along short rows
+        sums = product(self.weights, x.T)  # a row per unit, since NumPy is slow along short rows
         sums += self.bias[:, None]
         return FUNCTIONS[self.function](sums).T
 
@@ -117,12 +118,7 @@ class Kernel(Record):
     function: Literal["matern", "rough"]
 
     def apply(self, x: Floats) -> Floats:
-        # Differences, not the usual expansion of the square, which cancels next to a center.
-        squares = np.zeros((len(x), len(self.centers)), x.dtype)
-        for column, centers in zip((x / self.lengths).T, self.centers.T, strict=True):
-            gap = column[:, None] - centers
-            gap *= gap
-            squares += gap
+        squares = squared_distances(x / self.lengths, self.centers)
         return FUNCTIONS[self.function](np.sqrt(squares))
 
 

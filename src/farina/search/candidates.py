@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from farina.engine.tasks import Recipe, count_weights
-from farina.experiment.folds import MOST_DESIGN_LEVELS
-from farina.experiment.spectra import is_spectrum
 from farina.records import Indices
 from farina.search.committee import Committee
 from farina.search.formulas import (
@@ -21,20 +19,17 @@ from farina.search.formulas import (
     SparsePolynomial,
 )
 from farina.search.history import topology
-from farina.search.input_treatment import NETWORK_GAIN, WIDE, InputTreatment, reduced_width, skewed_columns
+from farina.search.input_treatment import NETWORK_GAIN, InputTreatment
 from farina.search.kinetic import equation_learners
 from farina.search.learners import StepLearner
-from farina.tables.grouping import identical_rows
+from farina.search.traits import LARGE, Traits
 from farina.tables.samples import Samples
-from farina.tables.scaling import fit_scale
 
-LARGE = 300  # rows, from which larger networks trained by Adam join
-MOST_SPARSE_FEATURES = 20
-SMALL_DESIGN = 30  # settings
-SETTINGS_FOR_TREES = 40
 ROWS_FOR_ROUGH_KERNEL = 100
 FEW_FEATURES = 10
 BAYES_EPOCHS = 60
+THIN_SHARE_OF_VISITS = 0.375
+LEAST_THIN_VISITS = 2e5
 STANDARDIZED = InputTreatment()
 EVERY_INPUT = InputTreatment(reduce=False)
 UNSKEWED = InputTreatment(unskew=True)
@@ -58,78 +53,6 @@ EFFORTS = {
     "default": Effort(inner_restarts=3, final_restarts=8, step_cost=2e7, row_visits=8e5),
     "thorough": Effort(inner_restarts=8, final_restarts=16, step_cost=1e8, row_visits=2e6, tries_larger_networks=True),
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Traits:
-    """Of one output's training rows."""
-
-    rows: int
-    settings: int
-    inputs: int
-    features: int
-    reduced_features: int
-    classes: int
-    """0 for a number."""
-    is_positive: bool
-    is_skewed: bool
-    is_spectrum: bool
-    is_designed: bool
-    """Every input was set to a few levels."""
-
-    @staticmethod
-    def of(samples: Samples, output: int, rows: Indices) -> "Traits":
-        rows = samples.with_output(output, rows)
-        numeric = samples.encoding.numeric
-        x, _ = samples.training(rows)
-        y = samples.measured[rows, output]
-        features = len(fit_scale(x, "unit").columns)
-        has_classes = samples.outputs[output].levels is not None
-        return Traits(
-            rows=len(x),
-            settings=int(identical_rows(x).max()) + 1,
-            inputs=len(samples.encoding.inputs),
-            features=features,
-            reduced_features=min(features, reduced_width(numeric)),
-            classes=len(np.unique(y)) if has_classes else 0,
-            is_positive=not has_classes and bool(y.min() > 0),
-            is_skewed=len(skewed_columns(x, numeric)) > 0,
-            is_spectrum=is_spectrum(x, numeric),
-            is_designed=all(len(np.unique(column)) <= MOST_DESIGN_LEVELS for column in x.T),
-        )
-
-    @property
-    def suits_sparse_polynomials(self) -> bool:
-        """With one or two inputs, a full quadratic has few terms anyway. A category's many levels are not few."""
-        is_small = self.rows <= LARGE and self.features <= min(MOST_SPARSE_FEATURES, 3 * self.inputs)
-        return not self.classes and is_small and self.inputs > 2
-
-    @property
-    def is_small_design(self) -> bool:
-        return self.is_designed and self.settings <= SMALL_DESIGN and self.suits_sparse_polynomials
-
-    @property
-    def suits_robust_regression(self) -> bool:
-        """Among many rows a wild one does little harm, and in a small design it cannot be told from an effect."""
-        is_small = self.rows <= LARGE and self.features <= MOST_SPARSE_FEATURES
-        return not self.classes and is_small and not self.is_small_design
-
-    @property
-    def suits_trees(self) -> bool:
-        return not self.classes and self.settings >= SETTINGS_FOR_TREES and self.features <= WIDE
-
-    @property
-    def loses_inputs(self) -> bool:
-        """Reduction suits spectra; other wide tables may need every input."""
-        return self.features > self.reduced_features and not self.is_spectrum
-
-    @property
-    def invites_transformation(self) -> bool:
-        return self.is_positive or self.is_skewed
-
-    @property
-    def transformation(self) -> str:
-        return "log scales" if self.is_positive else "unskewed inputs"
 
 
 def committee(
@@ -174,9 +97,9 @@ def _gaussian_processes(traits: Traits, effort: Effort) -> list[StepLearner]:
         if traits.invites_transformation:
             name = f"Gaussian process, {traits.transformation}"
             learners.append(GaussianProcess(name=name, inputs=UNSKEWED, log_output=traits.is_positive))
-        else:
+        elif not traits.has_thin_categories:
             learners.append(GaussianProcess(name="Gaussian process, free lengths"))
-    if effort.tries_variants and traits.rows > ROWS_FOR_ROUGH_KERNEL:
+    if effort.tries_variants and traits.rows > ROWS_FOR_ROUGH_KERNEL and not traits.has_thin_categories:
         learners.append(GaussianProcess(name="Gaussian process, rough", shape="rough", inputs=UNSKEWED))
     if traits.is_spectrum:
         learners.append(GaussianProcess(name="Gaussian process, SNV", inputs=SNV))
@@ -220,18 +143,30 @@ def _bayesian_committees(traits: Traits, effort: Effort) -> list[Committee]:
     return affordable[1:] if is_outdone and not traits.classes else affordable
 
 
+def _adam_epochs(row_visits: float, rows: int) -> int:
+    return int(np.clip(row_visits / rows, 5, 400))
+
+
 def _adam_committee(hidden: tuple[int, ...], traits: Traits, effort: Effort) -> Committee:
-    epochs = int(np.clip(effort.row_visits / traits.rows, 5, 400))
+    epochs = _adam_epochs(effort.row_visits, traits.rows)
     recipe = replace(Recipe.usual(hidden, "adam"), max_epochs=epochs, decay=0.1)
+    if traits.has_thin_categories:  # fewer and longer steps then do as well
+        visits = max(THIN_SHARE_OF_VISITS * effort.row_visits, LEAST_THIN_VISITS)
+        if traits.has_thin_classes:  # their network is larger
+            visits *= THIN_SHARE_OF_VISITS
+        fewer = _adam_epochs(visits, traits.rows)
+        recipe = replace(recipe, max_epochs=fewer, steps=tuple(step * epochs / fewer for step in recipe.steps))
     has_few_rows = traits.rows < 5 * traits.features
     return committee(recipe, inputs=InputTreatment(unskew=True, reduce=traits.is_spectrum or has_few_rows))
 
 
 def _committees(traits: Traits, effort: Effort) -> list[Committee]:
     learners = _bayesian_committees(traits, effort)
+    if traits.has_thin_classes:  # 16 units cannot keep so many apart
+        return [*learners, _adam_committee((48, 48), traits, effort)]
     if traits.rows > LARGE or len(learners) < 2:
         learners.append(_adam_committee((16, 16), traits, effort))
-    if traits.rows > 4 * LARGE and effort.tries_variants:
+    if traits.rows > 4 * LARGE and effort.tries_variants and not traits.has_thin_categories:
         learners.append(_adam_committee((48, 48), traits, effort))
     return learners
 

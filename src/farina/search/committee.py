@@ -10,6 +10,7 @@ from farina.engine.tasks import Dataset, Recipe, Task, Trained
 from farina.models.network import network_steps
 from farina.models.steps import Branch, Sum
 from farina.search.learners import Lesson, Prepared, StepLearner, StepPredictor
+from farina.search.padding import train_side_by_side
 
 
 def _averaged(data: Prepared, task: Task, trained: Trained) -> StepPredictor:
@@ -33,11 +34,9 @@ class Committee(StepLearner):
         return self.recipe
 
     def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]:
-        from farina.engine.training import train
-
         prepared = [lesson.prepared(self.inputs, self.log_output) for lesson in lessons]
         tasks = []
         for k, (lesson, data) in enumerate(zip(lessons, prepared, strict=True)):
             rows = Dataset(data.x, data.y, softmax=data.targets.softmax)
             tasks.append(restarts_task(self.recipe, rows, restarts, lesson.seed + k))
-        return list(map(_averaged, prepared, tasks, train(tasks)))
+        return list(map(_averaged, prepared, tasks, train_side_by_side(tasks)))
