@@ -1,6 +1,7 @@
 """The default search against the best scikit-learn peer on the public suite's fixed folds: error, coverage, time.
 
-Usage: accuracy.py suite|wider [--time] [TABLE ...]. With --time, the grid-searched MLP is timed on the first fold.
+Usage: accuracy.py suite|wider [--time | --seeds] [TABLE ...]. With --time, the grid-searched MLP is timed on the first
+fold. With --seeds, the folds stay and the search's seed varies.
 """
 
 import json
@@ -18,6 +19,8 @@ from threadpoolctl import threadpool_limits
 
 import farina
 
+SEEDS = 8
+
 
 def time_tuned_mlp(x, y, is_class):
     network = (MLPClassifier if is_class else MLPRegressor)(activation="tanh", solver="lbfgs", max_iter=500)
@@ -27,11 +30,11 @@ def time_tuned_mlp(x, y, is_class):
         return seconds(lambda: GridSearchCV(network, grid, cv=3).fit(x, y if is_class else scale(y)), 1)
 
 
-def held_out(table, inputs, output, is_class):
+def held_out(table, inputs, output, is_class, seed=0):
     predicted, inside, times = table[output].copy().astype(object), [], []
     for _, test in table.groupby("fold"):
         train, start = table.drop(test.index), time.perf_counter()
-        model = (farina.AutoClassifier if is_class else farina.AutoRegressor)(n_jobs=1).fit(
+        model = (farina.AutoClassifier if is_class else farina.AutoRegressor)(n_jobs=1, random_state=seed).fit(
             train[inputs], train[output]
         )
         times.append(time.perf_counter() - start)
@@ -47,15 +50,30 @@ def held_out(table, inputs, output, is_class):
     return float(wrong.mean() if is_class else np.sqrt(wrong.mean())), inside, float(np.median(times))
 
 
+def between_seeds(folder, tables, names):
+    print_header("table", "output", "least error", "most", "standard deviation / mean, %")
+    for name in names:
+        table, spec = pd.read_csv(folder / f"{name}.csv"), tables[name]
+        is_class = spec["task"] == "classification"
+        for output in spec["outputs"]:
+            errors = [held_out(table, spec["inputs"], output, is_class, seed)[0] for seed in range(SEEDS)]
+            print_row(name, output, min(errors), max(errors), 100 * np.std(errors, ddof=1) / np.mean(errors))
+
+
 def main(collection, *arguments):
     folder = SHARED_DATA / collection
     tables = json.loads((folder / "tables.json").read_text())
-    best = pd.read_csv(folder / "peers.csv").groupby(["table", "output"])["error"].min()
+    names = [name for name in arguments if name in tables] or list(tables)
+    if "--seeds" in arguments:
+        between_seeds(folder, tables, names)
+        return
+    peers = pd.read_csv(folder / "peers.csv")
+    best = peers.groupby(["table", "output"])["error"].min()
     ratios, covered = [], []
     print_header(
         "table", "output", "error", "best peer", "ratio", "coverage", "seconds per fit", "tuned MLP / Farina, time"
     )
-    for name in [name for name in arguments if name in tables] or tables:
+    for name in names:
         table, spec = pd.read_csv(folder / f"{name}.csv"), tables[name]
         is_class = spec["task"] == "classification"
         for output in spec["outputs"]:
@@ -75,6 +93,10 @@ def main(collection, *arguments):
         print(f"\nScore {geometric_mean(ratios):.3f}, worst output {max(ratios):.2f}")
         pooled, mean = np.concatenate(covered).mean(), np.mean([np.mean(inside) for inside in covered])
         print(f"90% intervals cover {pooled:.1%} of all rows, and {mean:.1%} averaged over outputs")
+        own = peers[peers.table.isin([name for name in names if tables[name]["task"] == "regression"])]
+        relative = own.error / own.groupby(["table", "output"]).error.transform("min")
+        scores = relative.groupby(own.peer).agg(geometric_mean)
+        print(f"The best single peer is {scores.idxmin()}, with {scores.min():.3f}")
 
 
 if __name__ == "__main__":

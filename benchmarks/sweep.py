@@ -35,20 +35,18 @@ def against_sklearn(folder, data):
     sample = [(7, *map(int, row["hidden"].split("-")), 5) for row in candidates[::20]]
     with threadpool_limits(1):
         theirs = np.mean([time_sklearn(widths, x, y, 200) for widths in sample]) * epochs / len(os.sched_getaffinity(0))
-    print(f"The study: {took:.0f} s (target about 60) and {megabytes:.0f} MB (target 1,000), for {epochs:,} epochs")
-    print(
-        f"scikit-learn for the same epochs, on all cores: {theirs:.0f} s, {theirs / took:.0f} times as long (target 50)"
-    )
+    print(f"scikit-learn for the study's {epochs:,} epochs, on all cores: {theirs:.0f} s")
+    print(f"The study by Snakemake: {took:.1f} s and {megabytes:.0f} MB, {theirs / took:.0f} times as fast")
+    shutil.rmtree(folder / "results")
+    took, megabytes = run_measured(["farina", "run", "studies/farinograph.yaml"], folder)
+    print(f"The study by the command: {took:.1f} s and {megabytes:.0f} MB, {theirs / took:.0f} times as fast")
 
 
 def lanes_and_threads(study, data):
     tasks, usage = [data.task(r, 10) for r in sweep_recipes(study.sweep, study.training, 7, 5)], training.Usage()
     training.train(tasks[:1])
     one, two = (seconds(lambda threads=threads: training.train(tasks, threads, usage), 2) for threads in (1, 2))
-    print(
-        f"Sweep: {usage.useful / usage.computed:.1%} of lane-epochs useful (target 85%); two threads {one / two:.2f}x"
-        " (target 1.8)"
-    )
+    print(f"Sweep: {usage.useful / usage.computed:.1%} of lane-epochs useful; two threads {one / two:.2f}x")
 
 
 def bookkeeping(study, data):
@@ -62,7 +60,7 @@ def bookkeeping(study, data):
 
     training.train = timed
     total = seconds(lambda: evolve_topology(data, study.genetic, study.training, threads=2), 1)
-    print(f"Genetic search: {total:.0f} s, of which {1 - sum(spent) / total:.1%} outside the engine (target 20%)")
+    print(f"Genetic search: {total:.0f} s, of which {1 - sum(spent) / total:.1%} outside the engine")
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ from farina.models.steps import Chain, Dense, Products
 from farina.records import Floats
 
 # A term's chance of being in the model, by how many of its parents are.
-MAIN_EFFECT = (0.5, 0.5, 0.5)
+MAIN_EFFECT = (0.6, 0.6, 0.6)
 SQUARE = (0.1, 0.4, 0.4)
 INTERACTION = (0.005, 0.05, 0.25)
 SECOND_ORDER_SIZE = 0.6  # of a typical effect, relative to a main effect
-EFFECTS_OVER_NOISE = np.array([0.4, 1.2, 4.0, 15.0, 100.0])
+EFFECTS_OVER_NOISE = np.array([0.4, 1.2, 2.5, 5.0, 15.0, 100.0])
 
 
 def _heredity(features: int, products: Products) -> Heredity:
