@@ -16,6 +16,7 @@ from support import analysis_of, frames, simulated
 
 from farina.engine import training
 from farina.engine.tasks import Recipe
+from farina.experiment.units import UnitKind
 from farina.metrics import regression_metrics
 from farina.models.intervals import fit_margin
 from farina.models.regression import fit_discriminant
@@ -95,6 +96,17 @@ def test_test_rows_that_hide_the_curves_do_not_change_the_model():
         predictions.append(analysis.selection_of(analysis.splits.outer[0]).model.predict(frame))
     assert kinds == ["series", "settings"]
     assert predictions[0].equals(predictions[1])
+
+
+def test_a_fold_that_finds_no_curves_leaves_the_equation_out_of_the_baselines():
+    frame = lab.opaque_curves(np.random.default_rng(0)).table
+    analysis = analysis_of(frame, ["V4"], inputs=["V1", "V2", "V3"], preset="quick")
+    first, second, *_ = analysis.splits.outer
+    by_setting = analysis.experiment.units.model_copy(update={"kind": UnitKind.SETTINGS, "column": None})
+    blind = second.model_copy(update={"screening": second.screening.model_copy(update={"units": by_setting})})
+    for splits, has_equation in (([first, second], True), ([first, blind], False)):
+        names = [baseline.name for baseline in predict_baselines(analysis.samples, splits).models]
+        assert ("equation" in names) == has_equation
 
 
 def test_the_default_search_beats_regression_and_its_intervals_cover():

@@ -33,7 +33,7 @@ class Baselines(Result):
         return [model for model in self.models if model.output == output]
 
 
-def baseline_learners(samples: Samples, output: int) -> list[Learner]:
+def baseline_learners(samples: Samples, output: int, splits: list[OuterSplit]) -> list[Learner]:
     """A learner's name is its key in metrics.json."""
     # Here, and not where they are fitted: two threads that begin to import scikit-learn at once can break it.
     from farina.search.yardsticks import ExtraTrees, PartialLeastSquares
@@ -51,7 +51,9 @@ def baseline_learners(samples: Samples, output: int) -> list[Learner]:
         training_rows = rows * ROWS_PER_MEASURED_ROW if samples.interpolator else rows
         if training_rows <= MAX_KERNEL_ROWS and features <= MAX_KERNEL_INPUTS:
             learners.append(GaussianProcess(name="gaussian_process", inputs=every_input))
-    learners += equation_learners(samples, output)
+    # Each fold looks for curves in its own training rows, and one that finds none has no equation to judge.
+    if all(equation_learners(split.screening.applied_to(samples), output) for split in splits):
+        learners += equation_learners(samples, output)
     if samples.x.size <= MAX_TREE_CELLS:
         learners.append(ExtraTrees(name="extra_trees", inputs=every_input))
     return learners
@@ -82,5 +84,5 @@ def predict_baselines(
         responses = np.vstack(parts)
         return Baseline(output=output, name=learner.name, is_regression=learner.is_regression, responses=responses)
 
-    jobs = [(k, learner) for k in range(len(samples.outputs)) for learner in baseline_learners(samples, k)]
+    jobs = [(k, learner) for k in range(len(samples.outputs)) for learner in baseline_learners(samples, k, splits)]
     return Baselines(models=in_parallel(predict, jobs, threads, watcher))
