@@ -25,6 +25,8 @@ from farina.study import Genetic, Study, Training
 from farina.tables.samples import Samples
 from farina.tables.scaling import Scale
 
+LEAST_TO_BE_WARY = 4  # units; fewer cannot show that anything but a plain formula carries over to another
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -88,8 +90,9 @@ class _OutputBlend:
         is_network = np.array([candidate.learner.network_recipe is not None for candidate in tried])
         head_starts = np.array([candidate.learner.head_start for candidate in tried])
         # A small design's large errors come from extrapolation, and those of classes are never wild.
-        wary = is_number and not head_starts.any()
-        weights = blend_weights(errors, samples.count_groups(rows[judged]), formulas, is_network, wary=wary)
+        settings = samples.count_groups(rows[judged])
+        wary = is_number and not head_starts.any() and settings >= LEAST_TO_BE_WARY
+        weights = blend_weights(errors, settings, formulas, is_network, wary=wary)
         weights = head_starts + (1 - head_starts.sum()) * weights
         blended = predictions[..., weights > 0] @ weights[weights > 0]
         by_candidate = dict(zip(tried, weights.tolist(), strict=True))
