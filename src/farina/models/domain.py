@@ -2,18 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field
 
 from farina.experiment.spectra import is_spectrum
-from farina.experiment.splitting import OuterSplit
 from farina.models.arithmetic import larger, least
 from farina.models.axes import principal_axes
 from farina.models.matrices import product
 from farina.records import Floats, Indices, Matrix, Record, Vector
 from farina.tables.samples import Encoding, Samples
 from farina.tables.scaling import Scale, fit_scale
+
+if TYPE_CHECKING:  # predicting needs no SciPy, which splitting imports
+    from farina.experiment.splitting import OuterSplit
 
 MAX_AXES = 30
 ROWS_PER_AXIS = 3
@@ -181,7 +184,7 @@ def fit_domain(encoding: Encoding, given: Floats, groups: Indices | None = None)
     )
 
 
-def domain_of(samples: Samples, split: OuterSplit) -> Domain:
+def domain_of(samples: Samples, split: "OuterSplit") -> Domain:
     """The domain of the model that `split` trains."""
     rows = split.screening.inside_region(split.train)
     return fit_domain(samples.encoding, samples.given[rows], samples.groups[rows])

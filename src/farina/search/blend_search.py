@@ -17,6 +17,7 @@ from farina.search.blending import blend_weights
 from farina.search.candidates import EFFORTS, Effort, candidate_learners, evolved_committee
 from farina.search.history import BlendCandidate, BlendHistory, Contender, Evolved, Winner
 from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, reduced_width, standardization
+from farina.search.kinetic import EQUATION
 from farina.search.learners import Lesson, StepLearner, StepPredictor, shuffled
 from farina.search.network_data import NetworkData, best_restarts, network_data, validation_share, with_validation
 from farina.search.normalization import ScaledRows, SplitNormalization
@@ -91,7 +92,9 @@ class _OutputBlend:
         head_starts = np.array([candidate.learner.head_start for candidate in tried])
         # A small design's large errors come from extrapolation, and those of classes are never wild.
         settings = samples.count_groups(rows[judged])
-        wary = is_number and not head_starts.any() and settings >= LEAST_TO_BE_WARY
+        # Nor should networks be favored over an equation, which knows the curves' shape.
+        has_equation = any(candidate.learner.name == EQUATION for candidate in tried)
+        wary = is_number and not head_starts.any() and not has_equation and settings >= LEAST_TO_BE_WARY
         weights = blend_weights(errors, settings, formulas, is_network, wary=wary)
         weights = head_starts + (1 - head_starts.sum()) * weights
         blended = predictions[..., weights > 0] @ weights[weights > 0]
