@@ -58,7 +58,7 @@ DESIGNS = {
 }
 
 
-def some_truth(generator, design):
+def additive_truth(generator, design):
     """Two to four factors act. Some of them curve or saturate, where the design has levels to show it, or interact."""
     factors = design.shape[1]
     active = generator.choice(factors, min(generator.integers(2, 5), factors), replace=False)
@@ -75,6 +75,26 @@ def some_truth(generator, design):
     return truth
 
 
+BENDS = {
+    "growth": lambda drive: 10 * np.exp(0.7 * drive),
+    "saturation": lambda drive: 90 - 20 * np.exp(-0.6 * drive),
+    "threshold": lambda drive: 50 + 30 * np.tanh(1.2 * drive),
+    "peak": lambda drive: 20 + 50 * np.exp(-0.4 * (drive - 0.5) ** 2),
+}
+
+
+def bent_truth(generator, design):
+    """Two to four factors act together, through a response that no polynomial follows."""
+    factors = design.shape[1]
+    active = generator.choice(factors, min(generator.integers(2, 5), factors), replace=False)
+    slopes = generator.choice([-1, 1], len(active)) * generator.uniform(0.3, 1.2, len(active))
+    bend = BENDS[generator.choice(list(BENDS))]
+    return lambda x: bend(x[:, active] @ slopes)
+
+
+TRUTHS = {"additive": additive_truth, "bent": bent_truth}
+
+
 def peers(factors):
     kernel = ConstantKernel() * Matern(np.full(factors, 2.0), nu=2.5) + WhiteKernel(0.1)
     return [
@@ -84,7 +104,7 @@ def peers(factors):
     ]
 
 
-def error_ratio(design, seed, preset):
+def error_ratio(design, some_truth, seed, preset):
     generator = np.random.default_rng(seed)
     truth = some_truth(generator, design)
     x = generator.permutation(design)
@@ -102,13 +122,13 @@ def main():
     parser.add_argument("--seeds", type=int, default=30, metavar="N")
     parser.add_argument("--preset", default="default", choices=["quick", "default", "thorough"])
     options = parser.parse_args()
-    print_header("design", "runs", "Farina / best of ridge, lasso and Gaussian process")
-    everything = []
+    print_header("design", "runs", *TRUTHS)
+    everything = {truth: [] for truth in TRUTHS.values()}
     for name, design in DESIGNS.items():
-        ratios = [error_ratio(design, seed, options.preset) for seed in range(options.seeds)]
-        print_row(name, len(design), geometric_mean(ratios))
-        everything += ratios
-    print_row("all", "", geometric_mean(everything))
+        for truth, ratios in everything.items():
+            ratios += [error_ratio(design, truth, seed, options.preset) for seed in range(options.seeds)]
+        print_row(name, len(design), *(geometric_mean(ratios[-options.seeds :]) for ratios in everything.values()))
+    print_row("all", "", *map(geometric_mean, everything.values()))
 
 
 if __name__ == "__main__":

@@ -225,10 +225,15 @@ def _search(
             old, new = new, old
 
 
+class Posterior(NamedTuple):
+    coefficients: NDArray[np.float64]
+    log_evidence: float  # up to a constant that depends on the prior and the number of rows alone
+
+
 def average_over_subsets(
     x: NDArray[np.float64], y: NDArray[np.float64], prior: Heredity, penalties: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """The coefficients of centered columns `x`, for a centered `y` that varies. The `penalties` are equally likely."""
+) -> Posterior:
+    """Of centered columns `x`, for a centered `y` that varies. The `penalties` are equally likely."""
     rows, terms = x.shape
     depth = min(terms, MOST_TERMS)
     both = np.column_stack([x, y])
@@ -246,4 +251,4 @@ def average_over_subsets(
     )
     gram = np.ascontiguousarray(both.T @ both)
     run_kernel(_search, gram, rows, penalties, prior, keys, _beam(terms, depth), _beam(terms, depth), offers, average)
-    return average.coefficients / average.weight
+    return Posterior(average.coefficients / average.weight, float(average.best[0] + np.log(average.weight[0])))

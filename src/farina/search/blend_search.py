@@ -13,11 +13,11 @@ from farina.models.domain import domain_of
 from farina.models.steps import Branch, Chain, Join, Sum
 from farina.parallel import Watcher, in_parallel, unwatched
 from farina.records import Floats, Indices
-from farina.search.blending import blend_weights
+from farina.search.blending import blend_weights, with_head_starts
 from farina.search.candidates import EFFORTS, Effort, candidate_learners, evolved_committee
 from farina.search.history import BlendCandidate, BlendHistory, Contender, Evolved, Winner
 from farina.search.input_treatment import NETWORK_GAIN, InputTreatment, reduced_width, standardization
-from farina.search.kinetic import EQUATION
+from farina.search.kinetic import Kinetic
 from farina.search.learners import Lesson, StepLearner, StepPredictor, shuffled
 from farina.search.network_data import NetworkData, best_restarts, network_data, validation_share, with_validation
 from farina.search.normalization import ScaledRows, SplitNormalization
@@ -67,6 +67,13 @@ class _InnerFolds:
         )
 
 
+def _calls_for_wariness(learners: list[StepLearner], units: int) -> bool:
+    """Not where a learner knows the table's form: a small design's large errors come from extrapolation, and networks
+    should not be favored over an equation for the curves."""
+    knows_the_form = any(learner.head_start or isinstance(learner, Kinetic) for learner in learners)
+    return units >= LEAST_TO_BE_WARY and not knows_the_form
+
+
 @dataclass(frozen=True)
 class _OutputBlend:
     """How one output's candidates are weighted."""
@@ -90,13 +97,10 @@ class _OutputBlend:
         formulas = sum(candidate.learner.is_plain_formula for candidate in tried)
         is_network = np.array([candidate.learner.network_recipe is not None for candidate in tried])
         head_starts = np.array([candidate.learner.head_start for candidate in tried])
-        # A small design's large errors come from extrapolation, and those of classes are never wild.
         settings = samples.count_groups(rows[judged])
-        # Nor should networks be favored over an equation, which knows the curves' shape.
-        has_equation = any(candidate.learner.name == EQUATION for candidate in tried)
-        wary = is_number and not head_starts.any() and not has_equation and settings >= LEAST_TO_BE_WARY
+        wary = is_number and _calls_for_wariness([candidate.learner for candidate in tried], settings)
         weights = blend_weights(errors, settings, formulas, is_network, wary=wary)
-        weights = head_starts + (1 - head_starts.sum()) * weights
+        weights = with_head_starts(weights, errors, head_starts)
         blended = predictions[..., weights > 0] @ weights[weights > 0]
         by_candidate = dict(zip(tried, weights.tolist(), strict=True))
         return _OutputBlend(samples.outputs[output].name, tried, by_candidate, blended)

@@ -8,6 +8,7 @@ LEAST_WEIGHT = 0.03
 WILD_ERROR = 1.3  # times the best learner's third quartile, which is 1.5 standard deviations of normal errors
 NETWORK_ODDS = 3.0  # a committee gains more than a formula from all the rows and the final restarts
 SETTINGS_TO_REPLACE = 30
+CLEARLY_WORSE = 3.0  # times the best learner's squared error
 EXACT = 1e-4  # of the mean's squared error
 
 
@@ -21,6 +22,11 @@ def _stack(gram: Floats) -> Floats:
             weights[active] = solution / solution.sum()
             return weights
         active = np.delete(active, solution.argmin())
+
+
+def _finite(errors: Floats) -> Floats:
+    bounded: Floats = np.clip(np.nan_to_num(errors, nan=1e100), -1e100, 1e100)
+    return bounded
 
 
 def _tempered(errors: Floats) -> Floats:
@@ -44,7 +50,7 @@ def blend_weights(errors: Floats, settings: int, formulas: int, is_network: Mask
     A `wary` blend guards against luck: it tempers wild errors, leans towards the networks, and on few settings is
     replaced only by the mean or an exact formula.
     """
-    errors = np.clip(np.nan_to_num(errors, nan=1e100), -1e100, 1e100)
+    errors = _finite(errors)
     if wary:
         errors = _tempered(errors)
     odds = np.where(is_network & wary, NETWORK_ODDS, 1.0)
@@ -66,3 +72,12 @@ def blend_weights(errors: Floats, settings: int, formulas: int, is_network: Mask
     may_replace[0] = True
     tied = np.flatnonzero((may_replace & (own <= blended * (1.005 + 0.5 / settings)))[:formulas])
     return np.eye(1, len(own), tied[0]).ravel() if len(tied) else weights
+
+
+def with_head_starts(weights: Floats, errors: Floats, head_starts: Floats) -> Floats:
+    """The `weights` share what the head starts leave. A head start fades where its learner is clearly worse."""
+    own = np.square(_finite(errors)).mean(axis=0) + 1e-300
+    shares = head_starts * np.minimum(CLEARLY_WORSE * own.min() / own, 1)
+    shares[shares < LEAST_WEIGHT] = 0
+    combined: Floats = shares + (1 - shares.sum()) * weights
+    return combined

@@ -27,6 +27,8 @@ from farina.tables.samples import Samples
 
 ROWS_FOR_ROUGH_KERNEL = 100
 FEW_FEATURES = 10
+# Without one of its few runs a design no longer separates its terms, so inner folds underrate polynomials.
+HEAD_START_IN_DESIGNS = 0.8
 BAYES_EPOCHS = 60
 THIN_SHARE_OF_VISITS = 0.375
 LEAST_THIN_VISITS = 2e5
@@ -70,11 +72,6 @@ def committee(
     return Committee(name=", ".join(words), recipe=recipe, inputs=inputs, log_output=log_output)
 
 
-def _head_start(traits: Traits) -> float:
-    """Without one of its few runs a design no longer separates its terms, so inner folds underrate polynomials."""
-    return min(0.9, (13 / traits.settings) ** 2) if traits.is_small_design else 0.0
-
-
 def _regressions(traits: Traits, equations: list[StepLearner]) -> list[StepLearner]:
     learners: list[StepLearner] = [Mean(name="mean", inputs=EVERY_INPUT), Linear(name="linear", inputs=EVERY_INPUT)]
     if not traits.classes and Quadratic.is_affordable(traits.rows, traits.reduced_features):
@@ -84,8 +81,10 @@ def _regressions(traits: Traits, equations: list[StepLearner]) -> list[StepLearn
         learners.append(Linear(name="linear, log output", inputs=EVERY_INPUT, log_output=True))
     if traits.suits_robust_regression:
         learners.append(RobustLinear(name="linear, robust"))
-    if traits.suits_sparse_polynomials:
-        learners.append(SparsePolynomial(name="sparse polynomials", head_start=_head_start(traits)))
+    if traits.is_small_design:
+        learners.append(SparsePolynomial(name="sparse polynomials", may_bend=True, head_start=HEAD_START_IN_DESIGNS))
+    elif traits.suits_sparse_polynomials:
+        learners.append(SparsePolynomial(name="sparse polynomials"))
     return learners
 
 
@@ -124,9 +123,11 @@ def _step_cost(learner: Committee, traits: Traits) -> float:
 
 
 def _bayesian_committees(traits: Traits, effort: Effort) -> list[Committee]:
-    learners = [committee(_bayes(3, per_input_priors=True)), committee(_bayes(8))]
+    smallest = committee(_bayes(3, per_input_priors=True))
+    two_layers = committee(_bayes(5, 5, per_input_priors=True))
+    learners = [smallest, committee(_bayes(8))]
     if effort.tries_variants:
-        learners.append(committee(_bayes(5, 5, per_input_priors=True)))
+        learners.append(two_layers)
     if effort.tries_variants and traits.invites_transformation:
         learners.append(committee(_bayes(8), traits.transformation, UNSKEWED, log_output=traits.is_positive))
     if traits.classes:
@@ -139,8 +140,12 @@ def _bayesian_committees(traits: Traits, effort: Effort) -> list[Committee]:
         learners += [committee(_bayes(14, per_input_priors=True)), committee(_bayes(8, 8))]
     affordable = [learner for learner in learners if _step_cost(learner, traits) <= effort.step_cost]
     # Beside two layers with the same priors, the smallest networks add only on tables with many inputs.
-    is_outdone = effort.tries_variants and len(affordable) == len(learners) and traits.features <= FEW_FEATURES
-    return affordable[1:] if is_outdone and not traits.classes else affordable
+    is_outdone = effort.tries_variants and affordable == learners and traits.features <= FEW_FEATURES
+    if is_outdone and not traits.classes:
+        affordable.remove(smallest)
+    if traits.is_small_design and two_layers in affordable:  # its few levels show no shape that needs them
+        affordable.remove(two_layers)
+    return affordable
 
 
 def _adam_epochs(row_visits: float, rows: int) -> int:

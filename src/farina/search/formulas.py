@@ -79,10 +79,12 @@ class RobustLinear(DirectLearner):
 
 @dataclass(frozen=True, kw_only=True)
 class SparsePolynomial(DirectLearner):
+    may_bend: bool = False
+
     def solve(self, data: Prepared) -> Chain:
         from farina.models.sparse_polynomial import fit_sparse_polynomial
 
-        return fit_sparse_polynomial(data.x, data.y, _second_order_terms(data))
+        return fit_sparse_polynomial(data.x, data.y, _second_order_terms(data), may_bend=self.may_bend)
 
 
 @dataclass(frozen=True, kw_only=True)
