@@ -11,6 +11,7 @@ from support import RAW, analysis_of, composite_design, simulated
 import farina
 from farina.experiment.folds import design_center
 from farina.experiment.role_findings import Reason
+from farina.experiment.roles import choose_roles
 from farina.pipeline.preview import findings_in, preview_sheet
 from farina.pipeline.study_text import study_text
 from farina.study_file import parse_study
@@ -193,3 +194,14 @@ def test_the_estimators_find_the_same(generator):
     with pytest.warns(UserWarning, match="set aside"):
         model = farina.AutoRegressor(preset="quick").fit(runs[["a", "b", "kind"]], runs.y)
     assert model.predict(runs[["a", "b", "kind"]]).min() > -2
+
+
+@pytest.mark.parametrize("kind", lab.KINDS)
+def test_the_roles_are_the_same_without_the_outputs_of_any_fold(kind, generator):
+    simulation = lab.KINDS[kind](generator)
+    table, output = simulation.table, simulation.output
+    whole = choose_roles(sheet_of(table), outputs=[output])
+    folds = generator.permutation(len(table)) % 5
+    for fold in range(5):
+        withheld = table.assign(**{output: table[output].where(folds != fold)})
+        assert choose_roles(sheet_of(withheld), outputs=[output]) == whole
