@@ -150,3 +150,16 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
     execute("farina", "run", "flatbread.csv", "-y", "conductivity", cwd=folder, **site)
     assert json.loads((folder / "results/flatbread/metrics.json").read_text())["conductivity"]["selected"]["r2"] > 0.988
     assert (folder / "results/flatbread/report.html").stat().st_size > 50_000
+
+
+def test_a_study_is_found_by_its_bare_name(copy):
+    name = "pâte à pain"
+    table = f"{name}.csv"
+    assert f"results/{name}/report.html" in execute("farina", "run", name, cwd=copy).stdout
+    predicted = execute("farina", "predict", f"results/{name}/model.json", table, cwd=copy).stdout
+    assert execute("farina", "predict", name, table, cwd=copy).stdout == predicted
+    assert execute("farina", "predict", f"studies/{name}.yaml", table, cwd=copy).stdout == predicted
+    assert execute("farina", "check", name, cwd=copy).stdout == execute("farina", "check", table, cwd=copy).stdout
+    assert len(execute("farina", "next", name, "--runs", "2", cwd=copy).stdout.splitlines()) == 3
+    assert "Those options are for a table" in refused("farina", "check", name, "-y", "a", cwd=copy)
+    assert "is a study" in refused("farina", "compare", name, "-y", "a", cwd=copy)

@@ -10,9 +10,9 @@ from farina import __version__
 from farina.cli.compare import compare
 from farina.cli.console import new_file, shown_progress, started, table_stream, tell
 from farina.cli.curves import curves
+from farina.cli.naming import file_or_study, is_study_file, model_file, study_name
 from farina.cli.options import (
     READING,
-    STUDY_SUFFIXES,
     BelowLimit,
     Categories,
     Cores,
@@ -35,7 +35,6 @@ from farina.cli.options import (
     Sheet,
     given,
     request_options,
-    require_file,
 )
 from farina.cli.planning import design, next_runs
 from farina.errors import FarinaError, all_problems, listing
@@ -79,7 +78,7 @@ def open_app(
 def run(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(metavar="TABLE|STUDY.yaml", help="A CSV, text or workbook file; or a study file.")
+        Path, typer.Argument(metavar="TABLE|STUDY", help="A CSV, text or workbook file; or a study's name or file.")
     ],
     outputs: Outputs = None,
     inputs: Inputs = None,
@@ -125,8 +124,8 @@ def run(
 
     goals = ("minimize", "maximize", "targets", "limits", "confirmation", "confirmation_sheet")
     options = request_options(context, *goals, "categories", "group", "ignore", "folds", "preset", "seed")
-    require_file(file)
-    if file.suffix not in STUDY_SUFFIXES:
+    file = file_or_study(file)
+    if not is_study_file(file):
         from farina.pipeline.requests import ModelRequest
 
         file = started(file, ModelRequest(**options), name, force)
@@ -152,10 +151,25 @@ app.command()(design)
 app.command("next")(next_runs)
 
 
+def _check_study(file: Path) -> None:
+    from farina.pipeline.study_check import findings_of_study, sheet_of_study
+    from farina.study_file import load_study
+    from farina.tables.describing import describe_sheet, print_frame
+
+    study = load_study(file)
+    found = sheet_of_study(file, study)
+    labelled = [name for name in study.categories if name in found.columns]
+    print_frame(found.frame(labelled), table_stream())
+    tell(*describe_sheet(found, labelled))
+    tell(*findings_of_study(study, found))
+
+
 @app.command()
 def check(
     context: typer.Context,
-    table: Annotated[Path, typer.Argument(help="A CSV, text or workbook file.")],
+    table: Annotated[
+        Path, typer.Argument(metavar="TABLE|STUDY", help="A CSV, text or workbook file; or a study's name or file.")
+    ],
     outputs: Outputs = None,
     inputs: Inputs = None,
     categories: Categories = None,
@@ -173,6 +187,12 @@ def check(
     from farina.tables.describing import describe_sheet, print_frame
     from farina.tables.reading import read_sheet
 
+    table = file_or_study(table)
+    if is_study_file(table):
+        if given(context, "inputs", "outputs", "categories", "group", *READING):
+            raise FarinaError(f"Those options are for a table. To change this study, edit {table}.")
+        _check_study(table)
+        return
     found = read_sheet(table, Reading(**given(context, *READING)))
     labelled = [found.find(name).name for name in categories or []]
     print_frame(found.frame(labelled), table_stream())
@@ -192,8 +212,8 @@ def check(
 @app.command()
 def predict(
     context: typer.Context,
-    model_file: Annotated[
-        Path, typer.Argument(metavar="MODEL.json", help="results/<study>/model.json, or a typed-in network.")
+    model: Annotated[
+        Path, typer.Argument(metavar="STUDY|MODEL.json", help="A study's name, its model.json, or a typed-in network.")
     ],
     table: Annotated[Path, typer.Argument(help="The rows to predict.")],
     save: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="A new file, in place of stdout.")] = None,
@@ -211,7 +231,7 @@ def predict(
 
     if save and save.suffix.lower() not in ("", ".csv", ".txt"):
         raise FarinaError(f"--save writes a CSV file, which Excel opens. Name it {save.with_suffix('.csv')}.")
-    predicted, notes = api.predict_file(model_file, table, given(context, *READING))
+    predicted, notes = api.predict_file(model_file(model), table, given(context, *READING))
     with new_file(save) if save else nullcontext(table_stream()) as stream:
         print_frame(predicted.table, stream)
     tell(*notes)
@@ -240,7 +260,7 @@ def audit(
     project = Project()
     names = project.study_names()
     if study:
-        names = [Path(study).stem if study.endswith(STUDY_SUFFIXES) else study]
+        names = [study_name(Path(study))]
     if not names:
         raise FarinaError("There is no study to audit here. Go to the folder that holds studies/ and results/.")
     failed = []

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from farina.cli.console import run_and_print, started
+from farina.cli.naming import require_table
 from farina.cli.options import (
     BelowLimit,
     Cores,
@@ -21,7 +22,6 @@ from farina.cli.options import (
     Range,
     Sheet,
     request_options,
-    require_table,
 )
 
 

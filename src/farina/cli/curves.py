@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from farina.cli.console import run_and_print, started
+from farina.cli.naming import require_table
 from farina.cli.options import (
     BelowLimit,
     Cores,
@@ -22,7 +23,6 @@ from farina.cli.options import (
     Sheet,
     given,
     request_options,
-    require_table,
 )
 
 Size = Annotated[str | None, typer.Option(metavar="MM", help="Its diameter, or the column of that, for diffusivity.")]

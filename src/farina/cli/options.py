@@ -1,11 +1,8 @@
 """The options that several commands share, and their translation into a study's settings."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-
-from farina.errors import FarinaError
 
 Many = list[str] | None
 Outputs = Annotated[
@@ -40,19 +37,7 @@ BelowLimit = Annotated[Literal["zero", "half", "limit", "missing"] | None, typer
 Cores = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: all. Results do not depend on it.")]
 Name = Annotated[str | None, typer.Option(metavar="STUDY", help="Default: the table's file name.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an edited study or table; kept/ keeps it.")]
-STUDY_SUFFIXES = (".yaml", ".yml")
 READING = ("sheet", "range", "encoding", "decimal", "dates", "missing_values", "below_limit")
-
-
-def require_file(file: Path) -> None:
-    if not file.is_file():
-        raise FarinaError(f"{file}: there is no such file. Check the name and the folder.")
-
-
-def require_table(file: Path) -> None:
-    require_file(file)
-    if file.suffix in STUDY_SUFFIXES:
-        raise FarinaError(f"{file} is a study. Run it with 'farina run {file}'.")
 
 
 def given(context: typer.Context, *names: str) -> dict[str, Any]:

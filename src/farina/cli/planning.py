@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from farina.cli.console import table_stream, tell
+from farina.cli.naming import file_or_study
 from farina.cli.options import (
     READING,
     BelowLimit,
@@ -76,7 +77,7 @@ def design(
 
 
 def next_runs(
-    study: Annotated[Path, typer.Argument(metavar="STUDY.yaml", help="A study with goals.")],
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="The name or the file of a study with goals.")],
     runs: Annotated[int, typer.Option(min=1, metavar="N", help="How many to propose.")] = 4,
     seed: Annotated[int | None, typer.Option(min=0, help="Default: the study's.")] = None,
     force: Annotated[bool, typer.Option("--force", help="If two sheets were edited, take the newer.")] = False,
@@ -85,6 +86,6 @@ def next_runs(
     from farina import api
     from farina.tables.describing import print_frame
 
-    proposed = api.next_sheet(study, runs=runs, seed=seed, force=force)
+    proposed = api.next_sheet(file_or_study(study), runs=runs, seed=seed, force=force)
     print_frame(proposed.table, table_stream())
     tell(*proposed.notes)

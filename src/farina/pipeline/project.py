@@ -46,6 +46,14 @@ def write_atomically(path: Path, content: bytes, staging: Path) -> None:
 class Project:
     root: Path = Path()
 
+    @staticmethod
+    def around(study_file: Path) -> "Project":
+        """The folder whose studies/ holds the file; for a file that lies elsewhere, the current one."""
+        for folder in (study_file.parent, study_file.absolute().parent):
+            if folder.name == "studies":
+                return Project(folder.parent)
+        return Project()
+
     def study_names(self) -> list[str]:
         return sorted({path.stem for path in (self.root / "studies").glob("[!.]*.y*ml")})
 
