@@ -310,3 +310,18 @@ def test_real_workbooks_get_their_questions(tab):
     tab.ask("Follow curves")
     tab.pick("What did you follow?", "Masa (g)")
     assert "Midilli" in tab.run("Fit the curves")
+
+
+def test_a_plan_takes_a_target(tab, folder):
+    tab.click("Plan an experiment")
+    tab.arrives_at("plan")
+    for label, text in {"Name": "heat", "from": 40, "to": 80}.items():
+        tab.type(label, text, within="Factor 1")
+    tab.type("Name", "color", within="Result 1")
+    tab.choose("should be", "at a target", within="Result 1")
+    tab.says("Give the target of color.")
+    tab.type("target", 55, within="Result 1")
+    command = tab.command("--target color=55")
+    tab.click("Make the run sheet")
+    tab.arrives_at("study")
+    assert_equals_the_commands(folder, command)

@@ -386,3 +386,17 @@ def test_the_page_on_planning_runs(tmp_path):
     assert "extraction_round_2.xlsx" in execute(*analyze_again, cwd=tmp_path).stderr
     assert pd.read_csv("results/extraction/tables/predictions.csv").row.nunique() == 20
     assert "The audit passed" in execute(*audit, cwd=tmp_path).stdout
+
+
+def test_a_design_takes_a_target_as_a_run_does(tmp_path):
+    options = ["-x", "heat=40..80", "-x", "time=10..60", "--target", "color=55", "--unit", "color=L"]
+    execute("farina", "design", "tea", *options, "--limit", "color=50..60", cwd=tmp_path)
+    goal = load_study(STUDY).goals["color (L)"]
+    assert (goal.aim, goal.target, goal.min, goal.max) == ("target", 55, 50, 60)
+    assert cells_of(SHEET)[0][-1] == "color (L)"
+
+
+@pytest.mark.parametrize(("target", "message"), [("color", "a plain number"), ("yield=50", "cannot be both")])
+def test_a_target_that_makes_no_sense_is_refused(target, message):
+    with pytest.raises(FarinaError, match=message):
+        design(targets=[target])

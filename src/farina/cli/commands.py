@@ -33,6 +33,7 @@ from farina.cli.options import (
     Outputs,
     Range,
     Sheet,
+    Targets,
     given,
     request_options,
 )
@@ -84,7 +85,7 @@ def run(
     inputs: Inputs = None,
     minimize: Minimize = None,
     maximize: Maximize = None,
-    targets: Annotated[Many, typer.Option("--target", metavar="COLUMN=VALUE", help="A value to hit.")] = None,
+    targets: Targets = None,
     limits: Limits = None,
     confirmation: Annotated[str | None, typer.Option(metavar="FILE", help="A table of confirmation runs.")] = None,
     confirmation_sheet: Annotated[

@@ -13,6 +13,7 @@ Inputs = Annotated[
 ]
 Minimize = Annotated[Many, typer.Option(metavar="COLUMN", help="An output, or an input of -x, that should be low.")]
 Maximize = Annotated[Many, typer.Option(metavar="COLUMN", help="An output, or an input of -x, that should be high.")]
+Targets = Annotated[Many, typer.Option("--target", metavar="COLUMN=VALUE", help="A value to hit.")]
 Limits = Annotated[
     Many,
     typer.Option("--limit", metavar="LIMIT", help='To be met: "MR<=0.1", or unquoted MR=..0.1, pH=5.. or pH=5..8.'),

@@ -20,6 +20,7 @@ from farina.cli.options import (
     Missing,
     Range,
     Sheet,
+    Targets,
     given,
 )
 
@@ -37,6 +38,7 @@ def design(
     ] = None,
     maximize: Maximize = None,
     minimize: Minimize = None,
+    targets: Targets = None,
     limits: Limits = None,
     runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Your budget. Default: a usual one.")] = None,
     kind: Annotated[str | None, typer.Option("--kind", metavar="KIND", help=f"{KINDS}. Default: what suits.")] = None,
@@ -69,7 +71,7 @@ def design(
         name=name,
         augment=augment,
         reading=Reading(**given(context, *(option for option in READING if option in context.params))),
-        **given(context, "factors", "outputs", "maximize", "minimize", "steps", "units", "constraints"),
+        **given(context, "factors", "outputs", "maximize", "minimize", "targets", "steps", "units", "constraints"),
         goal_limits=limits or (),
         **given(context, "mixture", "total", "runs", "kind", "blocks", "seed", "effect", "noise"),
     )

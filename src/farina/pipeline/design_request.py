@@ -9,7 +9,15 @@ from typing import Any
 from farina.analysis.goals import without_output_goal
 from farina.errors import FarinaError
 from farina.planning.next_runs import FAILED
-from farina.planning.notation import by_name, one_goal_each, parse_constraint, parse_factor, parse_limit, with_steps
+from farina.planning.notation import (
+    by_name,
+    one_goal_each,
+    parse_constraint,
+    parse_factor,
+    parse_limit,
+    parse_target,
+    with_steps,
+)
 from farina.planning.space import Space
 from farina.study import Reading
 from farina.tables.names import find_name, name_key, resolve, tidy
@@ -27,6 +35,7 @@ class DesignRequest:
     outputs: Sequence[str] = ()
     maximize: Sequence[str] = ()
     minimize: Sequence[str] = ()
+    targets: Sequence[str] = ()
     goal_limits: Sequence[str] = ()
     steps: Sequence[str] = ()
     units: Sequence[str] = ()
@@ -51,9 +60,8 @@ class DesignRequest:
     @cached_property
     def _wishes(self) -> list[tuple[str, Any]]:
         aims = {"maximize": self.maximize, "minimize": self.minimize}
-        return [(tidy(name), aim) for aim, names in aims.items() for name in names] + [
-            *map(parse_limit, self.goal_limits)
-        ]
+        directions = [(tidy(name), aim) for aim, names in aims.items() for name in names]
+        return [*directions, *map(parse_target, self.targets), *map(parse_limit, self.goal_limits)]
 
     @cached_property
     def _typed_outputs(self) -> list[str]:
@@ -62,7 +70,7 @@ class DesignRequest:
             if not find_name(name, outputs) and not find_name(name, self._typed_factors):
                 outputs.append(name)
         if not outputs or not all(outputs):
-            raise FarinaError("Name what you will measure with -y, --maximize or --minimize.")
+            raise FarinaError("Name what you will measure with -y, --maximize, --minimize or --target.")
         return outputs
 
     @cached_property

@@ -21,7 +21,7 @@ from farina.planning.designs import KINDS
 Row = dict[str, Any]
 Change = Callable[[str, Any], None]
 _FACTOR_KINDS = {"range": "a range", "levels": "a list of levels", "share": "a share of a mixture"}
-_RESULT_AIMS = {"maximize": AIMS["maximize"], "minimize": AIMS["minimize"], NONE: "only recorded"}
+_RESULT_AIMS = AIMS | {NONE: "only recorded"}
 
 
 class _Rows:
@@ -72,7 +72,9 @@ def _factor_row(row: Row, change: Change) -> None:
 def _result_row(row: Row, change: Change) -> None:
     text_box("Name", row.get("name", ""), partial(change, "name"), "yield")
     text_box("Unit", row.get("unit", ""), partial(change, "unit")).classes("narrow")
-    choice_box("should be", _RESULT_AIMS, row.get("aim"), partial(change, "aim"))
+    aim = choice_box("should be", _RESULT_AIMS, row.get("aim"), partial(change, "aim"))
+    target = number_box("target", row.get("target"), partial(change, "target"))
+    target.bind_visibility_from(aim, "value", value="target")
 
 
 def _named(answers: Answers, field: str) -> list[Row]:
@@ -87,12 +89,18 @@ def _values(factor: Row) -> str | None:
     return None if None in ends else "..".join(typed(end) for end in ends if end is not None)
 
 
+def _with_targets(answers: Answers) -> list[Row]:
+    return [result for result in _named(answers, "results") if result.get("aim") == "target"]
+
+
 def _lacking(answers: Answers) -> str | None:
     factors = _named(answers, "factors")
     if not factors:
         return "Name what you can vary."
     if unfinished := [factor["name"] for factor in factors if _values(factor) is None]:
         return f"Give the range or the levels of {unfinished[0]}."
+    if unfinished := [result["name"] for result in _with_targets(answers) if result.get("target") is None]:
+        return f"Give the target of {unfinished[0]}."
     return None if _named(answers, "results") else "Name what you will measure."
 
 
@@ -108,6 +116,7 @@ def _request(answers: Answers) -> DesignRequest:
         outputs=[result["name"] for result in results],
         maximize=[result["name"] for result in results if result.get("aim", "maximize") == "maximize"],
         minimize=[result["name"] for result in results if result.get("aim") == "minimize"],
+        targets=[f"{result['name']}={typed(result['target'])}" for result in _with_targets(answers)],
         steps=[f"{factor['name']}={typed(factor['step'])}" for factor in stepped],
         units=[f"{row['name']}={row['unit']}" for row in factors + results if row.get("unit", "").strip()],
         constraints=[text.strip() for text in answers.get("constraints", "").split(";") if text.strip()],
