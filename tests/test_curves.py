@@ -297,7 +297,7 @@ def test_the_measured_extrudates_reach_their_limit_when_they_were_seen_to(tmp_pa
     assert {"curves_1.png", "arrhenius.png", "shelf_life.png"} <= {
         f.name for f in Path("results/extrudate/figures").iterdir()
     }
-    assert "Name what was followed" in refused("farina", "curves", RAW / "extrudate.csv", "-y", "aoa", cwd=tmp_path)
+    assert "Name what was followed" in refused("farina", "curves", RAW / "extrudate.csv", cwd=tmp_path)
 
 
 @pytest.mark.slow
@@ -312,3 +312,35 @@ def test_the_measured_extrudates_reach_their_limit_when_they_were_seen_to(tmp_pa
 def test_real_workbooks_reach_a_report_by_one_command(tmp_path, file, options, expected):
     assert expected in execute("farina", "curves", SHARED / "as_saved" / f"{file}.xlsx", *options, cwd=tmp_path).stdout
     assert "Equations" in (tmp_path / "results" / file / "report.html").read_text("utf-8")
+
+
+def proposed(table, **options):
+    table.to_csv("table.csv", index=False)
+    return CurveRequest(**{"outputs": ["y"]} | options).propose(Path("table.csv"))
+
+
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_the_only_column_named_as_a_time_need_not_be_given(is_wide):
+    table = storage(batches=1).drop(columns="batch")
+    if is_wide:
+        table = table.pivot(index="day", columns="temp", values="y").add_suffix(" °C").reset_index()
+    found = proposed(table)
+    assert found.settings == proposed(table, time="day").settings
+    assert "'day' is taken as the time (to choose another: --time)." in found.notes
+
+
+def test_an_output_or_a_condition_is_not_taken_for_the_time():
+    table = storage().rename(columns={"y": "cooking time", "temp": "blanching time"})
+    assert proposed(table, outputs=["Cooking time"], inputs=["blanching time"]).study.curves.time == "day"
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ({"temp": "hours"}, "'hours', 'day' could each be the time. Name it with --time"),
+        ({"day": "when"}, "no column is named as a time. Give --time one of 'temp', 'when'"),
+    ],
+)
+def test_a_time_that_is_not_plain_is_asked_for(names, message):
+    with pytest.raises(FarinaError, match=message):
+        proposed(storage().rename(columns=names))

@@ -34,7 +34,7 @@ def curves(
     outputs: Annotated[
         Many, typer.Option("-y", "--output", metavar="COLUMN", help="What was followed. Repeat for more.")
     ] = None,
-    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of times.")] = None,
+    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of times. Default: found.")] = None,
     inputs: Annotated[
         Many, typer.Option("-x", "--input", metavar="COLUMN", help="A condition of the curves. Default: found.")
     ] = None,

@@ -1,6 +1,7 @@
 """What `farina curves` makes of a table and its options, before anything is written."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from farina.experiment.splitting import split_rows
 from farina.experiment.structure import experiment_of
 from farina.pipeline.curve_request import CurveRequest
 from farina.pipeline.preview import Proposal, read_with, study_of
+from farina.pipeline.table_view import TableView
 from farina.report.experiment_notes import odd_cell_notes
 from farina.report.table_notes import row_notes
 from farina.study import Reading
@@ -20,6 +22,23 @@ from farina.tables.validation import validate
 from farina.tables.wide import wide_layout
 
 _MOISTURE_RATIO = re.compile(r"mr|moisture[ _]ratio", re.IGNORECASE)
+
+
+def _found_time(table: Path, request: CurveRequest) -> str:
+    """The one column that is named as a time, and that has no other role."""
+    try:
+        view = TableView.of(table, request.reading)
+    except FarinaError as error:
+        raise FarinaError(f"{error} If it has a column for each curve, name its times with --time.") from error
+    followed = [find_typed_name(name, view.names) for name in request.outputs]
+    times = [name for name in view.times if name not in followed]
+    conditions = [find_typed_name(name, view.names) for name in [*request.inputs, request.replicate] if name]
+    times = [name for name in times if name not in conditions] or times
+    if not times:
+        raise FarinaError(f"{table}: no column is named as a time. Give --time one of {listing(view.numeric)}.")
+    if len(times) > 1:
+        raise FarinaError(f"{table}: {listing(times)} could each be the time. Name it with --time.")
+    return times[0]
 
 
 def _reading(table: Path, request: CurveRequest) -> dict[str, Any]:
@@ -66,12 +85,17 @@ def _columns(sheet: Sheet, request: CurveRequest, outputs: list[str]) -> tuple[l
 
 
 def propose_curves(table: Path, request: CurveRequest) -> Proposal:
+    time_notes = []
+    if not request.time:
+        request = replace(request, time=_found_time(table, request))
+        time_notes.append(f"'{request.time}' is taken as the time (to choose another: --time).")
     reading = _reading(table, request)
     sheet = read_with(table, reading)
     limits = _limits(sheet, request)
     outputs = _spelled(sheet, *request.outputs, *limits.get("limits", {}))
     (time,) = _spelled(sheet, request.time)
     conditions, replicate, notes = _columns(sheet, request, outputs)
+    notes = [*time_notes, *notes]
     section: dict[str, Any] = {"time": time, "conditions": conditions}
     if request.temperature:
         section["temperature"] = sheet.find(request.temperature).name

@@ -34,6 +34,7 @@ def _pair(text: str, option: str, example: str) -> tuple[str, str]:
 class CurveRequest(Request):
     command = "curves"
     time: str = ""
+    """Left empty, it is found by its name."""
     temperature: str | None = None
     replicate: str | None = None
     limits: list[str] = field(default_factory=list)
@@ -49,8 +50,8 @@ class CurveRequest(Request):
     def propose(self, table: Path) -> Proposal:
         from farina.pipeline.curve_preview import propose_curves
 
-        if not self.outputs or not self.time:
-            raise FarinaError(f"Name what was followed with -y, and --time. 'farina check {table}' shows the columns.")
+        if not self.outputs:
+            raise FarinaError(f"Name what was followed with -y. 'farina check {table}' shows the columns.")
         return propose_curves(table, self)
 
     @property
