@@ -140,8 +140,8 @@ def new_samples(tab: Tab, folder: Path) -> None:
 
 def audits(tab: Tab, folder: Path) -> None:
     command = "farina audit baking"
-    last_lines = execute(*command.split(), cwd=folder).stdout.splitlines()[-6:]
-    printed = html.escape("\n".join([f"> {command}", "…", *last_lines]))
+    lines = execute(*command.split(), cwd=folder).stdout.splitlines()
+    printed = html.escape("\n".join([f"> {command}", *lines]))
     style = "display: inline-block; padding: 16px; font-size: 15px; color: #eee; background: #20242a"
     tab.page.set_content(f'<pre style="{style}">{printed}</pre>')
     save("audits", tab.page.locator("pre").screenshot())

@@ -62,7 +62,7 @@ def clone(pulled, tmp_path):
 
 def test_a_pulled_clone_is_current_and_passes_the_audit_untouched(clone):
     before = {path: path.stat().st_mtime_ns for path in (clone / "results").rglob("*")}
-    printed = execute("farina", "audit", cwd=clone).stdout
+    printed = execute("farina", "audit", "--all-files", cwd=clone).stdout
     assert "dvc.lock: agrees" in printed
     assert "results/dough/model.json: identical" in printed
     assert "results/dough/export/tables.docx: identical" in printed

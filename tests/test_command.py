@@ -163,3 +163,15 @@ def test_a_study_is_found_by_its_bare_name(copy):
     assert len(execute("farina", "next", name, "--runs", "2", cwd=copy).stdout.splitlines()) == 3
     assert "Those options are for a table" in refused("farina", "check", name, "-y", "a", cwd=copy)
     assert "is a study" in refused("farina", "compare", name, "-y", "a", cwd=copy)
+
+
+def test_an_audit_counts_identical_files_and_lists_the_others(copy):
+    count, verdict = execute("farina", "audit", "pâte à pain", cwd=copy).stdout.splitlines()
+    listed = execute("farina", "audit", "--all-files", cwd=copy).stdout.count(": identical\n")
+    assert listed > 30
+    assert count == f"pâte à pain: {listed} files were computed again, and are identical."
+    assert verdict.startswith("The audit passed")
+    (copy / "results/pâte à pain/summary.txt").write_text("better")
+    failed = execute("farina", "audit", cwd=copy, check=False)
+    assert failed.returncode == 1
+    assert failed.stdout == "results/pâte à pain/summary.txt: different from its recorded hash\n"

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from farina.analysis.monitoring import PredictedSheet
     from farina.models.model import Model
+    from farina.pipeline.audit_summary import Audit
     from farina.pipeline.design_request import DesignRequest
     from farina.pipeline.new_design import NewDesign
     from farina.pipeline.new_study import NewStudy
@@ -202,6 +203,15 @@ def predict_file(model_file: Path, table: Path, reading: dict[str, Any]) -> "tup
     rows = read_sheet(table, Reading(**reading))
     predicted = predict_sheet(model, rows)
     return predicted, prediction_notes(model, rows, predicted)
+
+
+def audit(name: str, *, cores: int | None = None, progress: Listener | None = None) -> "Audit":
+    """Compute the study of that name again in a scratch folder, and compare, as `farina audit` does."""
+    pin_vector_width()
+    from farina.pipeline import audit as auditing
+    from farina.pipeline.audit_summary import Audit
+
+    return Audit(name, auditing.audit(StudyJobs(Project(), name), cores or available_cores(), progress))
 
 
 def design(request: "DesignRequest", *, force: bool = False) -> "NewDesign":

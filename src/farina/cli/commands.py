@@ -251,15 +251,15 @@ def init() -> None:
 
 @app.command()
 def audit(
-    study: Annotated[str | None, typer.Argument(help="Default: every study.")] = None, cores: Cores = None
+    study: Annotated[str | None, typer.Argument(help="Default: every study.")] = None,
+    cores: Cores = None,
+    all_files: Annotated[bool, typer.Option("--all-files", help="List the identical files too.")] = False,
 ) -> None:
     """Recompute in a scratch folder, and exit with 0 only if that agrees with results/."""
-    from farina.pipeline import audit as auditing
-    from farina.pipeline.jobs import StudyJobs
+    from farina import api
     from farina.pipeline.project import Project
 
-    project = Project()
-    names = project.study_names()
+    names = Project().study_names()
     if study:
         names = [study_name(Path(study))]
     if not names:
@@ -267,9 +267,9 @@ def audit(
     failed = []
     for name in names:
         with shown_progress() as listener:
-            findings = auditing.audit(StudyJobs(project, name), cores or available_cores(), listener)
-        print(*(f"{finding.subject}: {finding.outcome.words}" for finding in findings), sep="\n")
-        failed += [finding.subject for finding in findings if not finding.outcome.passes]
+            audited = api.audit(name, cores=cores, progress=listener)
+        print(*audited.lines(lists_identical=all_files), sep="\n")
+        failed += audited.failed
     if failed:
         raise FarinaError(f"The audit failed, on {listing(dict.fromkeys(failed))}.")
     print(f"The audit passed: the results of {listing(names)} follow from their tables.")
