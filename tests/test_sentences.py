@@ -20,7 +20,7 @@ from farina.metrics import class_metrics
 from farina.provenance import Provenance
 from farina.report import findings
 from farina.report.cautions import cautions
-from farina.report.document import Figure
+from farina.report.document import Figure, Points, Text
 from farina.report.estimates import r2_text, rmse_text
 from farina.report.methods import methods_paragraph
 from farina.report.numbers import with_unit
@@ -28,6 +28,7 @@ from farina.report.results import PartResults
 from farina.report.sections.data import data
 from farina.report.sections.run_by_run import run_by_run
 from farina.report.sections.sensitivity import sensitivity
+from farina.report.sections.summary import summary
 from farina.report.verdicts import Verdict, against_regression
 from farina.search.selection import normalize
 from farina.search.uncertainty import Range, uncertainty
@@ -322,3 +323,16 @@ def test_relative_errors_are_left_out_where_measurements_come_near_zero():
     place = fits.header.index("AAD %, fitted")
     assert {(row[0], bool(row[place])) for row in fits.rows} == {("far", True), ("near", False)}
     assert fits.caption.endswith("It is left out where measurements come near zero.")
+
+
+@pytest.mark.parametrize("asks_about_curves", [False, True])
+def test_the_equation_has_a_heading_only_for_a_reader_who_asked_about_curves(asks_about_curves):
+    frame = pd.DataFrame(product([20, 25, 30, 35, 40, 45], [0, 2, 4, 7, 10, 14, 21]), columns=["temp", "day"])
+    frame["y"] = 100 * np.exp(-frame.day * frame.temp / 500) + np.random.default_rng(0).normal(0, 0.3, len(frame))
+    settings = {"curves": {"time": "day", "conditions": ["temp"]}} if asks_about_curves else {}
+    blocks = list(summary(results_of(frame, **settings)))
+    headings = [block.text for block in blocks if isinstance(block, Text)]
+    points = [point for block in blocks if isinstance(block, Points) for point in block.items]
+    (contest,) = (point for point in points if "the equation and the network have RMSE" in point)
+    assert ("Does a network beat the equation?" in headings) == asks_about_curves
+    assert contest.startswith("The rows are curves along day, so a kinetic equation") != asks_about_curves

@@ -7,6 +7,7 @@ from farina.metrics import RegressionMetrics
 from farina.search.baselines import LINEAR, MEAN
 from farina.search.evaluation import OutputEvaluation
 from farina.search.history import Contender
+from farina.search.kinetic import EQUATION
 from farina.tables.samples import Column
 
 SIGNIFICANT = 0.05
@@ -19,6 +20,7 @@ _MODEL_NAMES = {
     Contender.RANDOM_STARTS: "random restarts, equal cost",
     LINEAR: "linear regression",
     "quadratic": "quadratic regression",
+    EQUATION: "kinetic equation",
     "pls": "PLS",
     "gaussian_process": "Gaussian process",
 }

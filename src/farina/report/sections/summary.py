@@ -34,6 +34,23 @@ def _about_curves(results: PartResults) -> Blocks:
         yield from _answer(question, lines)
 
 
+def _contests(results: PartResults) -> Blocks:
+    """Only a reader who asked about curves knows of an equation. To others it is one more rival, which needs a word."""
+    with_regression = findings.contests(results)
+    with_equation = equation_contests(results)
+    if results.study.curves:
+        yield from _answer("Does a network beat regression?", with_regression)
+        yield from _answer("Does a network beat the equation?", with_equation)
+        return
+    if with_equation and (curves := results.experiment.samples.curves):
+        introduction = (
+            f"The rows are curves along {curves.time}, so a kinetic equation was tried too, of the"
+            " kind that describes drying, storage or growth."
+        )
+        with_equation = [f"{introduction} {with_equation[0]}", *with_equation[1:]]
+    yield from _answer("Does a network beat regression?", [*with_regression, *with_equation])
+
+
 def summary(results: PartResults) -> Blocks:
     """A study with goals asks for a setting, so that comes first."""
     advice = list(_answer(_WHICH_SETTING, recommendation(results)))
@@ -43,8 +60,7 @@ def summary(results: PartResults) -> Blocks:
     assumed, careful = curve_remarks(results)
     yield from _answer(_ASSUMED, [*findings.assumptions(results), *assumed])
     yield from _answer("Which inputs matter?", findings.leading_inputs(results))
-    yield from _answer("Does a network beat regression?", findings.contests(results))
-    yield from _answer("Does a network beat the equation?", equation_contests(results))
+    yield from _contests(results)
     yield from _answer(_CAREFUL, [*careful, *cautions(results)])
 
 
