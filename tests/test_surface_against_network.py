@@ -191,6 +191,18 @@ def test_an_optimum_on_a_limit_is_named(results_with):
     assert "of a (1, the lowest allowed) and b (−1, the highest allowed)." in line
 
 
+def test_an_optimum_just_short_of_a_limit_is_said_to_be_near_it(results_with):
+    def line_with(factors):
+        (line,) = said(results_with({"factors": factors}, goals={"y": "maximize"}), "optimum lies")
+        return line
+
+    best = process_of(results_with(goals={"y": "maximize"})).optimum.setting.given[0, 0]
+    just_beyond = {"max": round(float(best) + 0.012, 3)}
+    assert "lies near the limit of a (" in line_with({"a": just_beyond})
+    mixed = line_with({"a": just_beyond, "c": {"min": 0.2}})
+    assert "lies on the limit of c (0.2, the lowest allowed), and near the limit of a (" in mixed
+
+
 def test_nothing_better_lies_beyond_a_target_that_is_hit(results_with):
     factors = {"a": {"min": 1}, "b": {"fixed": 0}, "c": {"fixed": 0}}
     at_the_limit = results_with({"factors": factors}, goals={"y": "maximize"})

@@ -99,6 +99,19 @@ def _limit(found: FactorAtLimit) -> str:
     return f"{found.factor.name} ({setting(found.limit)}, the {side} {kind})"
 
 
+def _places_at_limits(optimum: Optimum, factors: list[FactorAtLimit]) -> str:
+    """A factor counts as at its limit when it is close, so 'on' is kept for a value that is printed as the limit."""
+    chosen = optimum.setting
+    values = {column.name: float(value) for column, value in zip(chosen.inputs, chosen.given[0], strict=True)}
+    on = [found for found in factors if setting(values[found.factor.name]) == setting(found.limit)]
+    near = [found for found in factors if found not in on]
+    places = []
+    for word, own in (("on", on), ("near", near)):
+        if own:
+            places.append(f"{word} the limit of {joined(list(map(_limit, own)))}")
+    return ", and ".join(places)
+
+
 def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
     if optimum.hits_every_target:
         return
@@ -106,7 +119,7 @@ def _on_limits(results: PartResults, optimum: Optimum) -> Iterator[str]:
     reached = limits_reached(optimum, results.selection.model, results.experiment, settings)
     if reached.factors:
         yield (
-            f"This optimum lies on the limit of {joined(list(map(_limit, reached.factors)))}. It is the best within"
+            f"This optimum lies {_places_at_limits(optimum, reached.factors)}. It is the best within"
             " the limits, and a better setting may lie beyond them."
         )
     if reached.edge_of_data:
