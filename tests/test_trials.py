@@ -334,7 +334,7 @@ def test_the_sentences_say_what_was_found_and_done():
     assert trial_findings(comparisons)[0].startswith("How b affects y depends on a (F = ")
     methods = " ".join(comparison_sentences(comparisons))
     for words in (
-        "the factors a and b, with their interaction, and 'block' as a block; sums of squares were of type III",
+        "the factors a and b, with their interaction, and block as a block; sums of squares were of type III",
         "a against the error among main plots; b against the error among subplots",
         "Means were compared by Tukey's test at p < 0.05.",
     ):

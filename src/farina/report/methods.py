@@ -51,11 +51,11 @@ def validation_method(results: PartResults) -> str:
             which = f"the latest {scheme.test_rows}" if scheme.takes_latest else scheme.test_rows
             return f"a single hold-out split, with {which} of {scheme.rows} rows as the test set"
         case GivenFolds(column=column, withholds_twins=withholds_twins):
-            text = f"nested cross-validation over the {folds} folds in the column '{column}'"
+            text = f"nested cross-validation over the {folds} folds in the column {column}"
             return f"{text}, each trained without the twins of its rows" if withholds_twins else text
         case OrderedFolds(column=column):
             return (
-                f"nested cross-validation in the order of '{column}', each of {folds} folds predicted from earlier rows"
+                f"nested cross-validation in the order of {column}, each of {folds} folds predicted from earlier rows"
             )
         case RandomFolds() as scheme:
             return _random_folds(scheme, unit_name(results.experiment))

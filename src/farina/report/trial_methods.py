@@ -26,21 +26,21 @@ def _model(trial: Trial) -> str:
     elif len(trial.factors) > 1:
         text += ", without interactions"
     if trial.block:
-        text += f", and '{trial.block}' as a block"
+        text += f", and {trial.block} as a block"
     return f"{text}; sums of squares were of type {trial.squares_type}."
 
 
 def _strata(trial: Trial) -> Iterator[str]:
     names = {
         PlotKind.BLOCKS: "blocks",
-        PlotKind.GROUPS: f"groups of '{trial.group}'",
+        PlotKind.GROUPS: f"groups of {trial.group}",
         PlotKind.MAIN_PLOTS: "main plots",
         PlotKind.PORTIONS: "subplots",
         PlotKind.ROWS: "subplots",
     }
     treated = [plots for plots in trial.plots if plots.factors]
     if trial.plots[0].kind is PlotKind.GROUPS and not trial.plots[0].factors:
-        yield f"The {trial.plots[0].count:,} groups of '{trial.group}' served as blocks."
+        yield f"The {trial.plots[0].count:,} groups of {trial.group} served as blocks."
     if len(treated) > 1:
         tests = [f"{joined(plots.factors)} against the error among {names[plots.kind]}" for plots in treated]
         yield f"As in a split plot, each effect was tested in its own stratum: {'; '.join(tests)}."
