@@ -89,6 +89,10 @@ def test_the_page_keeps_names_as_text_and_needs_no_network():
     assert not any(text in page for text in ("<b>heat", "<i>", "<script>x", "http:", "https:"))
 
 
+def test_the_title_reads_well_with_any_name():
+    assert "<title>experiment: planned runs</title>" in design_page(planned("ab"), name="experiment")
+
+
 def test_a_saturated_design_says_that_nothing_can_be_tested():
     assert "no effect can be tested" in design_page(planned("abc", runs=4), name="few")
 

@@ -154,7 +154,7 @@ def design_page(plan: Plan, *, name: str, effect: float = 2.0, noise: float = 1.
         Section("Precision", list(_precision(evaluation, noise))),
         Section("Runs", list(_runs(plan))),
     ]
-    document = Document(f"The design of {name}", description=None, simulated=False, sections=sections)
+    document = Document(f"{name}: planned runs", description=None, simulated=False, sections=sections)
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
     pictures = dict(zip(figures, take_pictures([figure.draw for figure in figures], threads=1), strict=True))
     return render(
