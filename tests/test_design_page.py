@@ -8,6 +8,7 @@ from farina.errors import FarinaError
 from farina.planning.designs import plan_design
 from farina.planning.evaluation import evaluate
 from farina.planning.space import Space
+from farina.planning.sufficiency import sufficiency
 from farina.report.design_page import design_page
 
 EXPERIMENTS = 20_000
@@ -15,6 +16,10 @@ EXPERIMENTS = 20_000
 
 def planned(names, **options):
     return plan_design(Space.declared(dict.fromkeys(names, (-1, 1))), **options)
+
+
+def page_of(plan, name):
+    return design_page(plan, sufficiency(plan, effect=2, noise=1), name=name)
 
 
 def stated_power(plan, name, effect, noise):
@@ -84,17 +89,17 @@ def test_interactions_bias_plackett_burman_effects_but_not_definitive_ones():
 
 def test_the_page_keeps_names_as_text_and_needs_no_network():
     plan = plan_design(Space.declared({"<b>heat": (40, 80), "oil": ["<i>", "$x$"]}), blocks=2)
-    page = design_page(plan, name="<script>x")
+    page = page_of(plan, name="<script>x")
     assert "&lt;b&gt;heat × oil" in page
     assert not any(text in page for text in ("<b>heat", "<i>", "<script>x", "http:", "https:"))
 
 
 def test_the_title_reads_well_with_any_name():
-    assert "<title>experiment: planned runs</title>" in design_page(planned("ab"), name="experiment")
+    assert "<title>experiment: planned runs</title>" in page_of(planned("ab"), name="experiment")
 
 
 def test_a_saturated_design_says_that_nothing_can_be_tested():
-    assert "no effect can be tested" in design_page(planned("abc", runs=4), name="few")
+    assert "no effect can be tested" in page_of(planned("abc", runs=4), name="few")
 
 
 @pytest.mark.parametrize("options", [{"noise": 0}, {"effect": -1}, {"effect": float("nan")}])
@@ -109,3 +114,23 @@ def test_the_page_judges_the_whole_model_that_an_optimal_design_was_made_for(blo
     evaluation = evaluate(planned("abc", kind="optimal", runs=15, blocks=blocks, existing=existing))
     assert len(evaluation.planned.terms) == 9
     assert not evaluation.confounding.left_out
+
+
+def least_power(plan, effect, noise):
+    return min(term.power for term in evaluate(plan, effect=effect, noise=noise).planned.terms)
+
+
+@pytest.mark.parametrize(
+    ("names", "options"), [("a", {}), ("ab", {}), ("abc", {}), ("ab", {"kind": "face-centered", "blocks": 2})]
+)
+def test_the_advice_on_a_weak_plan_holds_when_it_is_followed(names, options):
+    plan = planned(names, **options)
+    found = sufficiency(plan, effect=6, noise=3)
+    assert least_power(plan, 0.97 * found.found_effect, 3) < 0.8 <= least_power(plan, found.found_effect, 3)
+    assert least_power(planned(names, runs=found.enough_runs, **options), 6, 3) >= 0.8
+
+
+def test_a_plan_with_enough_power_gets_no_advice():
+    page = page_of(planned("ab", runs=40), name="many")
+    assert "Each term has a chance of 80% or more" in page
+    assert "matters to you" not in page

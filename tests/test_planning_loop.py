@@ -400,3 +400,11 @@ def test_a_design_takes_a_target_as_a_run_does(tmp_path):
 def test_a_target_that_makes_no_sense_is_refused(target, message):
     with pytest.raises(FarinaError, match=message):
         design(targets=[target])
+
+
+def test_the_usual_budget_says_how_many_runs_would_be_enough():
+    usual = design(runs=None)
+    (advice,) = (note for note in usual.notes if "below 80%" in note)
+    assert advice in usual.page.read_text("utf-8")
+    runs = int(re.search(r"plan (\d+) runs", advice)[1])
+    assert "Each term has a chance of 80% or more" in " ".join(design(name="more", runs=runs).notes)

@@ -22,8 +22,10 @@ from farina.planning.batches import Runs
 from farina.planning.designs import Plan, plan_design
 from farina.planning.next_runs import FAILED, runs_in
 from farina.planning.space import Space
+from farina.planning.sufficiency import Sufficiency, sufficiency
 from farina.records import Floats
 from farina.report.design_page import design_page
+from farina.report.power_notes import power_verdict
 from farina.study import Reading
 from farina.study_file import parse_study
 from farina.tables.grid import Row
@@ -160,15 +162,15 @@ def _plan(request: DesignRequest, earlier: Runs) -> Plan:
         )
 
 
-def _plan_notes(plan: Plan) -> list[str]:
-    return [f"{plan.title}, {len(plan.settings)} runs. {plan.reason}", *plan.notes]
+def _plan_notes(plan: Plan, found: Sufficiency) -> list[str]:
+    return [f"{plan.title}, {len(plan.settings)} runs. {plan.reason}", *plan.notes, power_verdict(plan, found)]
 
 
 def preview_design(request: DesignRequest) -> list[str]:
-    """Which design it would be, and why. Nothing is written."""
+    """Which design it would be, why, and whether its runs are enough. Nothing is written."""
     plan = _plan(request, _earlier_runs(request))
     parse_study(study_text(request.name, _study_settings(request, plan, "runs.xlsx"), {}, []), "The options")
-    return _plan_notes(plan)
+    return _plan_notes(plan, sufficiency(plan, effect=request.effect, noise=request.noise))
 
 
 def start_design(project: Project, request: DesignRequest, *, force: bool = False) -> NewDesign:
@@ -183,8 +185,9 @@ def start_design(project: Project, request: DesignRequest, *, force: bool = Fals
     if request.augment and sheet.exists() and request.augment.samefile(sheet):
         raise FarinaError(f"The new run sheet would take the place of {sheet}. Choose another name for the design.")
     plan = _plan(request, earlier)
+    found = sufficiency(plan, effect=request.effect, noise=request.noise)
     with one_blas_thread():
-        html = design_page(plan, name=name, effect=request.effect, noise=request.noise)
+        html = design_page(plan, found, name=name)
     workbook = _run_sheet(request, plan, earlier).workbook()
     _check_reads_back(workbook, space, np.vstack([earlier.settings, plan.settings]))
     text = study_text(name, _study_settings(request, plan, table), {}, [])
@@ -193,7 +196,7 @@ def start_design(project: Project, request: DesignRequest, *, force: bool = Fals
         _store(project, {sheet: workbook, project.root / table: workbook, study: text, page: html.encode()}, force)
         start_afresh(project, sheet, project.root / table)
 
-    notes = _plan_notes(plan)
+    notes = _plan_notes(plan, found)
     if len(earlier.settings) + len(plan.settings) < MIN_ROWS:
         notes.append(f"'farina run' needs {MIN_ROWS} results. Plan more with --runs, or add them with 'farina next'.")
     notes += [

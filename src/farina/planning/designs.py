@@ -46,6 +46,8 @@ class Plan:
 
     space: Space
     kind: str
+    asked_kind: str | None
+    """None if the kind was chosen to suit."""
     title: str
     reason: str
     notes: list[str]
@@ -157,6 +159,7 @@ def plan_design(
     return Plan(
         space=space,
         kind=chosen.name,
+        asked_kind=kind,
         title=layout.title,
         reason=reason,
         notes=layout.notes + (_step_notes(space, layout.settings, settings) if has_exact_levels else []),

@@ -109,11 +109,18 @@ def _power(contrasts: Floats, values: list[Floats], covariance: Floats, residual
 
 
 @dataclass(frozen=True)
-class _Judge:
+class Judge:
+    """Judges plans on the terms that one plan can separate."""
+
     separable: Separable
     points: Floats
     signal: float
     """The effect, in standard deviations of the noise."""
+
+    @staticmethod
+    def of(plan: Plan, signal: float) -> "Judge":
+        points = even_settings(plan.space)[:, varied(plan.space)]
+        return Judge(_separable(design_of(plan)), points, signal)
 
     def budget(self, plan: Plan) -> Budget | None:
         """None if the plan cannot fit the model."""
@@ -174,14 +181,12 @@ def evaluate(plan: Plan, *, effect: float = 2.0, noise: float = 1.0) -> Evaluati
     design = design_of(plan)
     runs = len(plan.settings)
     with one_blas_thread():
-        separable = _separable(design)
-        points = even_settings(plan.space)[:, varied(plan.space)]
-        judge = _Judge(separable, points, effect / noise)
+        judge = Judge.of(plan, effect / noise)
         planned = judge.budget(plan)
         assert planned
         fewer = max(round(0.75 * runs), min(runs - planned.residual_df + 1, runs))
         return Evaluation(
-            confounding=separable.confounding,
+            confounding=judge.separable.confounding,
             at_two_levels=[
                 f.column.name for f in design.factors if not (f.is_category or f.is_component or f.can_curve)
             ],

@@ -7,14 +7,15 @@ import numpy as np
 from farina.planning.coding import varied
 from farina.planning.designs import Plan
 from farina.planning.evaluation import SIGNIFICANCE, Budget, Evaluation, evaluate
+from farina.planning.sufficiency import ENOUGH_POWER, Sufficiency
 from farina.report.document import Blocks, Document, Figure, Points, Section, Text, TextTable
 from farina.report.figures.design import MOST_SHOWN_FACTORS, precision_figure, runs_figure
 from farina.report.figures.pictures import take_pictures
 from farina.report.numbers import joined, number, setting
 from farina.report.pages import render
+from farina.report.power_notes import power_verdict
 from farina.report.report_page import terms_of
 
-ENOUGH_POWER = 0.8
 _MOST_ALIAS_SETS = 40
 
 
@@ -28,25 +29,13 @@ def _heading(budget: Budget, evaluation: Evaluation) -> str:
     return f"{budget.runs} runs" + (" (this plan)" if budget is evaluation.planned else "")
 
 
-def _power_verdict(evaluation: Evaluation, effect: float, noise: float) -> str:
-    powers = {term.name: term.power for term in evaluation.planned.terms if term.power is not None}
-    if not powers:
-        return "No runs are left to measure the noise, so no effect can be tested. Add a few runs."
-    stated = f"an effect of {setting(effect)} against noise of {setting(noise)}"
-    weak = [name for name, power in powers.items() if power < ENOUGH_POWER]
-    if not weak:
-        return f"Each term has a chance of {ENOUGH_POWER:.0%} or more to show {stated}."
-    which = "every term" if len(weak) == len(powers) else joined(weak, limit=4)
-    return f"The chance to find {stated} is below {ENOUGH_POWER:.0%} for {which}."
-
-
-def _summary(plan: Plan, evaluation: Evaluation, effect: float, noise: float) -> Blocks:
+def _summary(plan: Plan, found: Sufficiency) -> Blocks:
     size = f"{plan.title}, with {len(plan.settings)} runs"
     if plan.blocks.max() > 1:
         size += f" in {plan.blocks.max()} blocks"
     if len(plan.existing):
         size += f". All figures count the {len(plan.existing)} existing runs too"
-    yield Points([f"{size}.", plan.reason, *plan.notes, _power_verdict(evaluation, effect, noise)])
+    yield Points([f"{size}.", plan.reason, *plan.notes, power_verdict(plan, found)])
 
 
 def _separation(evaluation: Evaluation) -> Blocks:
@@ -141,14 +130,13 @@ def _runs(plan: Plan) -> Blocks:
     )
 
 
-def design_page(plan: Plan, *, name: str, effect: float = 2.0, noise: float = 1.0) -> str:
-    """One HTML file that needs no network.
-
-    `effect` is the smallest change that matters, and `noise` the standard deviation between repeated runs.
-    """
+def design_page(plan: Plan, found: Sufficiency, *, name: str) -> str:
+    """One HTML file that needs no network. All its figures are for the effect and the noise of `found`."""
+    effect = found.effect
+    noise = found.noise
     evaluation = evaluate(plan, effect=effect, noise=noise)
     sections = [
-        Section("Summary", list(_summary(plan, evaluation, effect, noise))),
+        Section("Summary", list(_summary(plan, found))),
         Section("What it can separate", list(_separation(evaluation))),
         Section("Power", list(_power(plan, evaluation, effect, noise))),
         Section("Precision", list(_precision(evaluation, noise))),

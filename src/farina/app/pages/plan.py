@@ -136,7 +136,7 @@ class _Page:
                 _Rows(form, "factors", "factor", 2, _factor_row)
             with form.group("What will you measure?", "results"):
                 _Rows(form, "results", "result", 1, _result_row)
-            advice = "Leave these empty for a usual budget, in one go."
+            advice = "Leave these empty for a usual budget, in one go. Below, you read whether it is enough."
             with form.group("What can you afford?", "runs", "blocks", advice=advice), side_by_side():
                 form.number("runs", "Runs")
                 form.number("blocks", "Days or lots")
@@ -144,7 +144,8 @@ class _Page:
                 with form.group("What cannot be run?", "constraints", "total"), side_by_side():
                     form.text("constraints", "Constraints, with semicolons", "sugar + 2*fat <= 40").classes("long")
                     form.number("total", "Total of the mixture").classes("choice")
-                with form.group("The design and its power", "kind", "effect", "noise"), side_by_side():
+                advice = "Left empty, the effect to find is 2, and the noise between repeated runs is 1."
+                with form.group("The design and its power", "kind", "effect", "noise", advice=advice), side_by_side():
                     form.choice("kind", "Kind", {NONE: "Whichever suits"} | {name: name for name in KINDS})
                     form.number("effect", "Least change that matters").classes("choice")
                     form.number("noise", "SD of repeated runs").classes("choice")
