@@ -110,7 +110,7 @@ def planning(tab: Tab, folder: Path) -> None:
     tab.drop("experiment.xlsx", filled.getvalue())
     tab.says("Run heat")
     tab.click("Propose the next runs")
-    tab.says("with these runs")
+    tab.says("holds these runs")
     save("planning", tab.page.get_by_role("tabpanel").screenshot(), height=640)
 
 

@@ -69,11 +69,14 @@ class StudyRuns:
         self._complaint = Complaint()
         self._runs = html.div().classes("stack")
 
-    def _show_runs(self, proposed: NextRuns, count: int) -> None:
+    def _show_runs(self, proposed: NextRuns, count: int, offered_sheet: Path | None) -> None:
         columns = [list(map(setting, printable(column))) for _, column in proposed.table.items()]
         grid(list(proposed.table.columns), [], dict(enumerate(map(list, zip(*columns, strict=True)), 1)))
         points(proposed.remarks)
-        file_link(f"Download {proposed.sheet.name}, with these runs", proposed.sheet)
+        if proposed.sheet == offered_sheet:
+            hint(f"{proposed.sheet.name} holds these runs. Download it under ‘1. Make the runs’.")
+        else:  # a table that cannot be continued, beside which the new runs have a sheet of their own
+            file_link(f"Download {proposed.sheet.name}, with these runs", proposed.sheet)
         Command(command_text("next", self._file.as_posix(), "--runs", str(count)))
 
     async def _find_runs(self) -> None:
@@ -87,7 +90,8 @@ class StudyRuns:
         self._complaint.say(outcome.failure)
         self._runs.clear()
         if outcome.value:
-            self._show_sheet(overview(Project(), self._name).sheet)
+            sheet = overview(Project(), self._name).sheet
+            self._show_sheet(sheet)
             with self._runs:
-                self._show_runs(outcome.value, count)
+                self._show_runs(outcome.value, count, sheet)
                 points(outcome.notes)

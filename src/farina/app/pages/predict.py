@@ -32,10 +32,13 @@ def _parity(check: NumberCheck) -> None:
     pairs = list(zip(check.measured.tolist(), check.predicted.tolist(), strict=True))[:MOST_DRAWN_POINTS]
     ends = [[end, end] for end in (min(map(min, pairs)), max(map(max, pairs)))]
     axis = {"type": "value", "scale": True, "nameLocation": "middle", "splitLine": {"show": False}}
+    # The chart is narrow. Few ticks, with room around each label, keep long numbers apart.
+    axis["splitNumber"] = 3
+    spaced = {"axisLabel": {"hideOverlap": True, "padding": [0, 6]}}
     options = {
         "animation": False,
         "grid": {"top": 12, "right": 16, "bottom": 44, "left": 60},
-        "xAxis": axis | {"name": f"Measured {check.output.label}", "nameGap": 28},
+        "xAxis": axis | spaced | {"name": f"Measured {check.output.label}", "nameGap": 28},
         "yAxis": axis | {"name": "Predicted", "nameGap": 44},
         "series": [
             {"type": "line", "data": ends, "showSymbol": False, "lineStyle": {"color": "#999", "width": 1}},
