@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browsing import chromium
-from clicking import opened, serving
+from clicking import PATIENCE, opened, serving
 from playwright.sync_api import expect
 from support import SHARED, contents, execute, needs, needs_shared, simulated
 from xlsxwriter import Workbook
@@ -19,6 +19,19 @@ pytestmark = [pytest.mark.slow, needs("chromium")]
 
 PREDICTED = "What do you want to predict?"
 INPUTS = "From which columns?"
+# In pixels, along the chart's horizontal axis; nothing until it is drawn.
+GAPS_BETWEEN_TICK_LABELS = """() => {
+  const drawn = getElement(document.querySelector(".parity"))?.chart?.getZr().storage.getDisplayList() ?? [];
+  const numbers = drawn.filter((shape) => shape.type === "tspan" && !isNaN(shape.style.text));
+  const boxes = numbers.map((shape) => {
+    const box = shape.getBoundingRect().clone();
+    box.applyTransform(shape.transform);
+    return box;
+  });
+  const lowest = Math.max(...boxes.map((box) => box.y));
+  const row = boxes.filter((box) => box.y > lowest - 1).sort((a, b) => a.x - b.x);
+  return row.length > 1 && row.slice(1).map((box, k) => box.x - row[k].x - row[k].width);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +106,10 @@ def test_a_newcomer_gets_the_example_by_keyboard_and_predicts_with_it(tab, folde
     tab.arrives_at("predict").says("The model does not hold for these samples")
     downloaded = tab.download(tab.button("Download them")).decode("utf-8-sig")
     assert downloaded == execute(*shlex.split(tab.command()), cwd=folder).stdout
+    tab.link("Back to flatbread").click()
+    tab.arrives_at("study").drop("again.csv", table.to_csv(index=False).encode())
+    gaps = tab.arrives_at("predict").page.wait_for_function(GAPS_BETWEEN_TICK_LABELS).json_value()
+    assert min(gaps) > 10
     tab.home().says("conductivity is predicted")
 
 
@@ -181,6 +198,8 @@ def test_curves_give_a_shelf_life_that_follows_its_limit(tab, folder, is_wide):
     wide = table.pivot(index="day", columns="temp", values="vitamin").add_suffix(" °C").reset_index()
     tab.bring("storage.xlsx", workbook(Storage=wide if is_wide else table))
     tab.ask("Follow curves")
+    layout = tab.page.get_by_text("A row for each measurement")
+    assert layout.evaluate("text => text.scrollWidth <= text.clientWidth")
     if is_wide:
         tab.choose("The table has", "A column for each curve")
         tab.type("What was measured", "vitamin")
@@ -238,7 +257,9 @@ def test_the_loop_goes_from_a_plan_to_its_next_runs_and_round_again(tab, folder)
     tab.click("The limit", within="holds “<25”")
     tab.says("Run heat")
     tab.click("Propose the next runs")
-    second = filled(tab.download(tab.link("with these runs")))
+    tab.says("holds these runs")
+    expect(tab.page.get_by_role("link", name="Download")).to_have_count(1)
+    second = filled(tab.download(tab.link("Download experiment_round_2.xlsx")))
     assert len(second) == 16
     tab.drop("round 2.xlsx", as_saved(second))
     tab.says("takes its rows from experiment_round_2.xlsx")
@@ -325,3 +346,32 @@ def test_a_plan_takes_a_target(tab, folder):
     tab.click("Make the run sheet")
     tab.arrives_at("study")
     assert_equals_the_commands(folder, command)
+
+
+def test_confirmation_runs_are_added_to_a_finished_study_which_is_then_audited(tab, folder):
+    table = lab.box_behnken(np.random.default_rng(0)).table
+    tab.bring("extraction.csv", table.to_csv(index=False).encode())
+    tab.ask("Find the best setting")
+    tab.pick("What matters", "yield")
+    tab.command("--maximize yield")
+    tab.run("Find the setting")
+
+    table.head(2).to_csv(folder / "later.csv", index=False)
+    tab.home().link("extraction.csv").click()
+    tab.arrives_at("table").unfold("More options")
+    tab.type("Their sheet", "none such")
+    expect(tab.group("Confirmation runs").get_by_role("alert")).to_contain_text("sheet")
+    tab.type("Their sheet", "")
+    tab.choose("Their file", "later.csv")
+    tab.command("--confirmation later.csv")
+    tab.click("Find the setting")
+    expect(tab.arrives_at("study").report().locator("body")).to_contain_text("2 confirmation runs", timeout=PATIENCE)
+    expect(tab.button("Cancel")).to_be_hidden()
+
+    tab.tab("Files")
+    tab.click("Audit the study")
+    tab.says("The audit passed.")
+    (folder / "results/extraction/metrics.json").write_text("{}")
+    tab.click("Audit the study")
+    tab.says("The audit failed.")
+    tab.says("results/extraction/metrics.json: different from its recorded hash")

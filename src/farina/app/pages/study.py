@@ -7,6 +7,7 @@ from nicegui import html, ui
 
 from farina.app.forms import choice_box
 from farina.app.runs import is_running
+from farina.app.study_audit import StudyAudit
 from farina.app.study_goals import StudyGoals, has_goals_to_change
 from farina.app.study_runs import StudyRuns
 from farina.app.study_status import StudyStatus
@@ -70,7 +71,10 @@ def _files(found: Overview) -> None:
                 file_link(file.name, file)
                 hint(text)
         hint(f"All of them, with every table and figure, are in {Path.cwd() / folder}.")
-        Command("\n".join([command_text("run", study_file.as_posix()), command_text("audit", found.name)]))
+        Command(command_text("run", study_file.as_posix()))
+    if found.headline:
+        with card("Prove the result"):
+            StudyAudit(found.name)
 
 
 def _tabs_of(study: Study) -> dict[str, str]:

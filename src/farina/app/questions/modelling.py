@@ -6,13 +6,26 @@ from farina.app.forms import Form, folded, side_by_side
 from farina.app.goal_editor import Goal, GoalEditor, is_complete
 from farina.app.questions.question import NONE, Answers, Question, about_rows, or_none, typed, without
 from farina.pipeline.preview import Proposal
+from farina.pipeline.project import Project
+from farina.pipeline.receiving import tables_in
 from farina.pipeline.requests import GROUPS, ModelRequest
 from farina.pipeline.table_view import TableView
 
 _EFFORTS = {NONE: "Usual", "quick": "Quick look", "thorough": "Thorough"}
 
 
-def _lay_out_rest(form: Form, view: TableView) -> None:
+def _lay_out_confirmation(form: Form) -> None:
+    advice = (
+        "If you have made the recommended run, the report sets its results beside the predictions. Keep them on"
+        " another sheet or in a file of this folder, under the same headings."
+    )
+    files = {NONE: "This one"} | {table.name: table.name for table in tables_in(Project())}
+    with form.group("Confirmation runs", "confirmation", "confirmation_sheet", advice=advice), side_by_side():
+        form.choice("confirmation", "Their file", files)
+        form.text("confirmation_sheet", "Their sheet")
+
+
+def _lay_out_rest(form: Form, view: TableView, *, has_goals: bool = False) -> None:
     advice = "Rows of one batch, field or animal are held out together, or the error would look too good."
     with form.group("Do rows belong together?", "group", advice=advice):
         form.choice("group", "Column of batches", or_none(view.names))
@@ -21,6 +34,8 @@ def _lay_out_rest(form: Form, view: TableView) -> None:
             form.chips("categories", view.numeric)
         with form.group("How hard to search", "preset"), side_by_side():
             form.choice("preset", "Effort", _EFFORTS)
+        if has_goals:
+            _lay_out_confirmation(form)
 
 
 def _options(answers: Answers, reading: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +106,7 @@ class Optimizing(Question):
         )
         with form.group("What can you set?", "inputs", advice=advice):
             form.chips("inputs", view.names)
-        _lay_out_rest(form, view)
+        _lay_out_rest(form, view, has_goals=True)
 
     def suggestions(self, answers: Answers, view: TableView) -> Answers:
         goals = list(answers.get("goals", {}))
@@ -115,6 +130,8 @@ class Optimizing(Question):
             maximize=[name for name, goal in goals.items() if goal["aim"] == "maximize"],
             targets=[f"{name}={typed(goal['target'])}" for name, goal in goals.items() if "target" in goal],
             limits=[_limit(name, goal) for name, goal in goals.items() if goal.keys() & {"min", "max"}],
+            confirmation=answers.get("confirmation") or None,
+            confirmation_sheet=answers.get("confirmation_sheet", "").strip() or None,
             **_options(answers, reading),
         )
 
