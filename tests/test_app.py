@@ -107,7 +107,7 @@ def test_a_newcomer_gets_the_example_by_keyboard_and_predicts_with_it(tab, folde
     downloaded = tab.download(tab.button("Download them")).decode("utf-8-sig")
     assert downloaded == execute(*shlex.split(tab.command()), cwd=folder).stdout
     tab.link("Back to flatbread").click()
-    tab.arrives_at("study").drop("again.csv", table.to_csv(index=False).encode())
+    tab.arrives_at("study").drop("again.csv", table[table.oven_temperature == 249].to_csv(index=False).encode())
     gaps = tab.arrives_at("predict").page.wait_for_function(GAPS_BETWEEN_TICK_LABELS).json_value()
     assert min(gaps) > 10
     tab.home().says("conductivity is predicted")
