@@ -47,7 +47,7 @@ def _contests(results: PartResults) -> Blocks:
             f"The rows are curves along {curves.time}, so a kinetic equation was tried too, of the"
             " kind that describes drying, storage or growth."
         )
-        with_equation = [f"{introduction} {with_equation[0]}", *with_equation[1:]]
+        with_equation = [f"{introduction} For {with_equation[0]}", *with_equation[1:]]
     yield from _answer("Does a network beat regression?", [*with_regression, *with_equation])
 
 
