@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from farina.cli.console import table_stream, tell
+from farina.cli.naming import file_or_study
 from farina.cli.options import (
     READING,
     BelowLimit,
@@ -19,6 +20,7 @@ from farina.cli.options import (
     Missing,
     Range,
     Sheet,
+    Targets,
     given,
 )
 
@@ -36,6 +38,7 @@ def design(
     ] = None,
     maximize: Maximize = None,
     minimize: Minimize = None,
+    targets: Targets = None,
     limits: Limits = None,
     runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Your budget. Default: a usual one.")] = None,
     kind: Annotated[str | None, typer.Option("--kind", metavar="KIND", help=f"{KINDS}. Default: what suits.")] = None,
@@ -68,7 +71,7 @@ def design(
         name=name,
         augment=augment,
         reading=Reading(**given(context, *(option for option in READING if option in context.params))),
-        **given(context, "factors", "outputs", "maximize", "minimize", "steps", "units", "constraints"),
+        **given(context, "factors", "outputs", "maximize", "minimize", "targets", "steps", "units", "constraints"),
         goal_limits=limits or (),
         **given(context, "mixture", "total", "runs", "kind", "blocks", "seed", "effect", "noise"),
     )
@@ -76,7 +79,7 @@ def design(
 
 
 def next_runs(
-    study: Annotated[Path, typer.Argument(metavar="STUDY.yaml", help="A study with goals.")],
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="The name or the file of a study with goals.")],
     runs: Annotated[int, typer.Option(min=1, metavar="N", help="How many to propose.")] = 4,
     seed: Annotated[int | None, typer.Option(min=0, help="Default: the study's.")] = None,
     force: Annotated[bool, typer.Option("--force", help="If two sheets were edited, take the newer.")] = False,
@@ -85,6 +88,6 @@ def next_runs(
     from farina import api
     from farina.tables.describing import print_frame
 
-    proposed = api.next_sheet(study, runs=runs, seed=seed, force=force)
+    proposed = api.next_sheet(file_or_study(study), runs=runs, seed=seed, force=force)
     print_frame(proposed.table, table_stream())
     tell(*proposed.notes)
