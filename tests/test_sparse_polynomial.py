@@ -15,8 +15,8 @@ from farina.engine.subsets import NO_PARENT, Heredity, average_over_subsets
 from farina.models import links
 from farina.models.steps import run
 
-PARENTS = np.array([[NO_PARENT, NO_PARENT]] * 3 + [[0, NO_PARENT], [0, 1], [1, 2]])
-CHANCES = np.array([[0.5] * 3] * 3 + [[0.1, 0.4, 0.4]] + [[0.02, 0.1, 0.3]] * 2)
+PARENTS = np.array([[NO_PARENT, NO_PARENT]] * 3 + [[0, NO_PARENT], [0, 1]])  # few enough for the beam to hold all
+CHANCES = np.array([[0.5] * 3] * 3 + [[0.1, 0.4, 0.4]] + [[0.02, 0.1, 0.3]])
 
 
 def log_prior(held):
@@ -42,9 +42,9 @@ def by_enumeration(x, y, penalties):
 def test_the_search_gives_the_exact_posterior_mean(seed):
     generator = np.random.default_rng(seed)
     a, b, c = generator.normal(size=(3, 11))
-    x = np.column_stack([a, b, c, a * a, a * b, b * c])
+    x = np.column_stack([a, b, c, a * a, a * b])
     x -= x.mean(axis=0)
-    y = x @ (generator.normal(size=6) * (generator.random(6) < 0.5)) + generator.normal(0, 0.4, 11)
+    y = x @ (generator.normal(size=5) * (generator.random(5) < 0.5)) + generator.normal(0, 0.4, 11)
     y -= y.mean()
     penalties = np.array([0.05, 2.0])
     prior = Heredity(PARENTS, np.log(CHANCES), np.log1p(-CHANCES))

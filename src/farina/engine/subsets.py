@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from farina.engine.compiling import routine, run_kernel
 
-BEAM = 48
+BEAM = 12  # wider ones predict no better
 MOST_TERMS = 24
 GIVE_UP = 7.0  # in log evidence below the best subset
 TIE = 1e-6  # aliased terms differ in the last bits alone, which must not decide between them

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -49,12 +50,13 @@ class _InnerFolds:
         samples = training.samples.by_setting() if by_setting else training.samples
         seed = training.split.seed
         folds = inner_folds(samples, samples.with_output(output, training.split.train), seed)
-        return _InnerFolds(training, output, folds, [Lesson(samples, output, fold.train, seed) for fold in folds])
+        lessons = [Lesson(samples, output, fold.train, seed, fold=k) for k, fold in enumerate(folds)]
+        return _InnerFolds(training, output, folds, lessons)
 
     def cross_validate(self, learner: StepLearner, restarts: int) -> CrossValidated:
         samples = self.training.samples
         column = samples.outputs[self.output]
-        fitted = learner.fit(self.lessons, restarts)
+        fitted = learner.on_trial().fit(self.lessons, restarts)
         models = [predictor.steps for predictor in fitted]
         predictions = column.bounded(self.training.out_of_fold(self.folds, models, column.width))
         measured = samples.y[self.training.split.train, samples.places[self.output]]
@@ -146,6 +148,15 @@ class _OutputBlend:
                 )
             )
         return found
+
+
+def _batches(candidates: list[Candidate], threads: int) -> list[list[Candidate]]:
+    """One output's restarts fill few lanes, so a committee takes as many outputs as leave work for every thread."""
+    batches: dict[tuple[StepLearner, int], list[Candidate]] = {}
+    for candidate in dict.fromkeys(candidates):
+        batch = candidate.output % threads if candidate.learner.network_recipe else candidate.output
+        batches.setdefault((candidate.learner, batch), []).append(candidate)
+    return list(batches.values())
 
 
 def _standardized(samples: Samples, split: Split, order: Indices | slice = slice(None)) -> ScaledRows:
@@ -247,11 +258,11 @@ class BlendSearch(Search):
         samples = training.samples
         lessons = [Lesson(samples, k, rows, training.split.seed, scale) for k in range(len(samples.outputs))]
 
-        def fit(candidate: Candidate) -> StepPredictor:
-            return candidate.learner.fit([lessons[candidate.output]], self._effort.final_restarts)[0]
+        def fit(batch: list[Candidate]) -> Sequence[StepPredictor]:
+            return batch[0].learner.fit([lessons[candidate.output] for candidate in batch], self._effort.final_restarts)
 
-        distinct = list(dict.fromkeys(candidates))
-        return dict(zip(distinct, in_parallel(fit, distinct, threads), strict=True))
+        batches = _batches(candidates, threads)
+        return dict(zip(chain(*batches), chain(*in_parallel(fit, batches, threads)), strict=True))
 
     def _evolved_network(self, training: TrainingSet, evolved: Evolved, threads: int) -> Chain:
         rows = training.tuning

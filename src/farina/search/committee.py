@@ -1,7 +1,7 @@
 """The learner that averages several networks of one topology."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from farina.models.network import network_steps
 from farina.models.steps import Branch, Sum
 from farina.search.learners import Lesson, Prepared, StepLearner, StepPredictor
 from farina.search.padding import train_side_by_side
+
+TRIAL_EPOCHS = 30  # later steps of Bayesian regularization polish a network, and rarely change its rank
 
 
 def _averaged(data: Prepared, task: Task, trained: Trained) -> StepPredictor:
@@ -33,10 +35,15 @@ class Committee(StepLearner):
     def network_recipe(self) -> Recipe:
         return self.recipe
 
+    def on_trial(self) -> "Committee":
+        if self.recipe.algorithm != "bayes":
+            return self
+        return replace(self, recipe=replace(self.recipe, max_epochs=min(self.recipe.max_epochs, TRIAL_EPOCHS)))
+
     def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]:
         prepared = [lesson.prepared(self.inputs, self.log_output) for lesson in lessons]
         tasks = []
-        for k, (lesson, data) in enumerate(zip(lessons, prepared, strict=True)):
+        for lesson, data in zip(lessons, prepared, strict=True):
             rows = Dataset(data.x, data.y, softmax=data.targets.softmax)
-            tasks.append(restarts_task(self.recipe, rows, restarts, lesson.seed + k))
+            tasks.append(restarts_task(self.recipe, rows, restarts, lesson.seed + lesson.fold))
         return list(map(_averaged, prepared, tasks, train_side_by_side(tasks)))

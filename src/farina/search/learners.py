@@ -52,6 +52,8 @@ class Lesson:
     seed: int
     stored_scale: Scale | None = None
     """From the normalization. Without it the rows are standardized here, as an inner fold's must be."""
+    fold: int = 0
+    """Networks of different inner folds start from different weights."""
     _prepared: dict[tuple[InputTreatment, bool], Prepared] = field(default_factory=dict)
 
     @cached_property
@@ -113,7 +115,10 @@ class Learner(ABC):
 
     @abstractmethod
     def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[Predictor]:
-        """A model for each lesson. They come together, so that networks can train as one batch."""
+        """A model for each lesson. They come together, so that networks can train as one batch.
+
+        Only a committee is given lessons of several outputs.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +130,10 @@ class StepLearner(Learner):
 
     @abstractmethod
     def fit(self, lessons: Sequence[Lesson], restarts: int = 1) -> Sequence[StepPredictor]: ...
+
+    def on_trial(self) -> "StepLearner":
+        """As it runs on the inner folds, which only have to rank it."""
+        return self
 
     @property
     def network_recipe(self) -> Recipe | None:
