@@ -12,6 +12,7 @@ from farina.pipeline.jobs import StudyJobs, open_study
 from farina.pipeline.originals import follow_original
 from farina.pipeline.project import Project
 from farina.pipeline.running import Listener, run_study
+from farina.pipeline.second_process import SecondProcess
 from farina.pipeline.stage import WorkFile
 from farina.pipeline.startup import pin_vector_width
 
@@ -130,7 +131,7 @@ class Results:
 
 
 def run(study: str | PathLike[str], *, cores: int | None = None, progress: Listener | None = None) -> Results:
-    """Run a study, as `farina run` does, in this process. Only what an edit affects is computed again.
+    """Run a study, as `farina run` does, all in this process. Only what an edit affects is computed again.
 
     Parameters
     ----------
@@ -159,14 +160,19 @@ def run(study: str | PathLike[str], *, cores: int | None = None, progress: Liste
     >>> results.metrics["conductivity"]["selected"]["rmse"]
     >>> results.tables["predictions"].head()
     """
+    return run_with(Path(study), cores, progress, second=None)
+
+
+def run_with(study: Path, cores: int | None, progress: Listener | None, second: SecondProcess | None) -> Results:
+    """As `run`, with some steps in a `second` process."""
     if cores is not None and cores < 1:
         raise FarinaError(f"cores must be 1 or more, not {cores}.")
     pin_vector_width()
-    jobs = open_study(Path(study))
+    jobs = open_study(study)
     with jobs.project.locked(jobs.name):
         for table in jobs.study.tables:
             follow_original(jobs.project, table)
-        run_study(jobs, cores or available_cores(), progress)
+        run_study(jobs, cores or available_cores(), progress, second)
         return Results(jobs.name, jobs.project.summary(jobs.name), jobs.folder.absolute(), _Snapshot.of(jobs))
 
 

@@ -1,7 +1,8 @@
 """Everything that a study's goals call for: the optimum, the response surface and the confirmation runs."""
 
+from typing import TYPE_CHECKING
+
 from farina.analysis.confirmation import ConfirmationRun, Confirmed, confirm, confirmation_table
-from farina.analysis.confirmation_table import runs_in
 from farina.analysis.factors import Factors
 from farina.analysis.goals import Goals
 from farina.analysis.optimization import Optimizer
@@ -14,8 +15,10 @@ from farina.experiment.structure import Experiment
 from farina.models.model import Model
 from farina.parallel import Watcher, unwatched
 from farina.study import Optimization, Study
-from farina.tables.reading import Sheet
 from farina.tables.writing import Result, ResultTable, filled
+
+if TYPE_CHECKING:  # reading a table needs pandas, which the later stages can do without
+    from farina.tables.reading import Sheet
 
 
 class ResolvedGoals(Result):
@@ -38,7 +41,9 @@ class ProcessAnalysis(Result):
         return tables | filled(confirmation=confirmation_table(self.confirmed))
 
 
-def _runs_in_table(experiment: Experiment, study: Study, sheet: Sheet) -> list[ConfirmationRun]:
+def _runs_in_table(experiment: Experiment, study: Study, sheet: "Sheet") -> list[ConfirmationRun]:
+    from farina.analysis.confirmation_table import runs_in
+
     try:
         return runs_in(sheet, experiment.problem, by=study.repeat.by if study.repeat else None)
     except FarinaError as error:
@@ -58,7 +63,7 @@ def without_unmeasured_levels(study: Study, experiment: Experiment) -> Optimizat
     return study.optimize.model_copy(update={"factors": factors})
 
 
-def resolve_goals(experiment: Experiment, study: Study, confirmations: Sheet | None = None) -> ResolvedGoals:
+def resolve_goals(experiment: Experiment, study: Study, confirmations: "Sheet | None" = None) -> ResolvedGoals:
     """Check the `goals`, `optimize` and `confirmation` of `study` against the `experiment`. It needs no model.
 
     `confirmations` is the study's `confirmation_table`, as read. Its runs follow those that the study lists.

@@ -122,14 +122,16 @@ def run(
     from farina.pipeline.jobs import open_study
     from farina.pipeline.launch import run_with_profile
     from farina.pipeline.originals import follow_original
+    from farina.pipeline.second_process import second_process
 
     goals = ("minimize", "maximize", "targets", "limits", "confirmation", "confirmation_sheet")
     options = request_options(context, *goals, "categories", "group", "ignore", "folds", "preset", "seed")
     file = file_or_study(file)
+    second = None if profile else context.with_resource(second_process(cores))
     if not is_study_file(file):
         from farina.pipeline.requests import ModelRequest
 
-        file = started(file, ModelRequest(**options), name, force)
+        file = started(file, ModelRequest(**options), name, force, second)
     elif options != {"reading": {}} or name:
         raise FarinaError(f"Those options start a study from a table. To change this study, edit {file}.")
     study = open_study(file, replace=force)
@@ -142,7 +144,7 @@ def run(
             with minding_children():
                 run_with_profile(study, profile, cores or available_cores(), listener)
         else:
-            api.run(study.project.study_file(study.name), cores=cores, progress=listener)
+            api.run_with(study.project.study_file(study.name), cores, listener, second)
     print(study.project.headline(study.name), end="")
 
 

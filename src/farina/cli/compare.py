@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from farina.cli.console import run_and_print, started
+from farina.cli.console import start_and_run
 from farina.cli.naming import require_table
 from farina.cli.options import (
     BelowLimit,
@@ -61,4 +61,4 @@ def compare(
     from farina.pipeline.requests import TrialRequest
 
     request = TrialRequest(**request_options(context, "block", "main_plot", "group", "test", "as_named"))
-    run_and_print(started(table, request, name, force), cores)
+    start_and_run(table, request, name, force, cores)

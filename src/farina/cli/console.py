@@ -15,6 +15,7 @@ from farina.errors import FarinaError
 if TYPE_CHECKING:
     from farina.pipeline.requests import Request
     from farina.pipeline.running import Listener, Progress
+    from farina.pipeline.second_process import SecondProcess
 
 LINE_WIDTH = 60
 SECONDS_BETWEEN_LINES = 3
@@ -76,19 +77,24 @@ def shown_progress() -> Iterator["Listener"]:
         _overwrite("")
 
 
-def started(table: Path, request: "Request", name: str | None, force: bool) -> Path:
-    """Write the study, and say what was found."""
+def started(table: Path, request: "Request", name: str | None, force: bool, second: "SecondProcess | None") -> Path:
+    """Write the study, and say what was found. Meanwhile the `second` process imports its libraries."""
     from farina import api
 
+    if second:
+        second.start()
     study = api.start(table, request, name=name, force=force)
     tell(*study.notes)
     return study.file
 
 
-def run_and_print(study: Path, cores: int | None) -> None:
+def start_and_run(table: Path, request: "Request", name: str | None, force: bool, cores: int | None) -> None:
     from farina import api
     from farina.pipeline.project import Project
+    from farina.pipeline.second_process import second_process
 
-    with shown_progress() as listener:
-        results = api.run(study, cores=cores, progress=listener)
+    with second_process(cores) as second:
+        study = started(table, request, name, force, second)
+        with shown_progress() as listener:
+            results = api.run_with(study, cores, listener, second)
     print(Project().headline(results.name), end="")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from farina.cli.console import run_and_print, started
+from farina.cli.console import start_and_run
 from farina.cli.naming import require_table
 from farina.cli.options import (
     BelowLimit,
@@ -88,4 +88,4 @@ def curves(
     columns = ("time", "temperature", "replicate")
     options = request_options(context, *columns, "limits", "at", "equations", "formulas", "moisture", "equilibrium")
     request = CurveRequest(**options, sizes=given(context, "slab", "cylinder", "sphere"), networks=networks)
-    run_and_print(started(table, request, name, force), cores)
+    start_and_run(table, request, name, force, cores)

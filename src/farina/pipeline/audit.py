@@ -167,7 +167,9 @@ def recompute(study: StudyJobs, cores: int, listener: Listener | None = None) ->
         copy = _copy_without_results(study, Path(scratch))
         make_sources(copy)
         for job in copy.jobs:
-            run_job(copy, job, cores, watcher_of(copy, job, listener))
+            watcher = watcher_of(copy, job, listener)
+            watcher(0.0)
+            run_job(copy, job, cores, watcher)
             outcomes |= _compare(study, copy, job)
             if job.stage.gives and outcomes[f"{study.name}/{job.output}"].passes:
                 shutil.copyfile(study.folder / job.output, copy.folder / job.output)

@@ -39,6 +39,14 @@ class Job:
             return self.stage.publishes[0]
         return "work/" + self.stage.gives.name.format(shard=self.shard)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """For another process, which has the declarations itself."""
+        return _job_of, (self.stage.name, self.shard, self.shards)
+
+
+def _job_of(stage: str, shard: int, shards: int) -> Job:
+    return Job(STAGES[stage], shard, shards)
+
 
 class StudyJobs:
     """The study file and its sources are read once, so each run makes a new one of these."""

@@ -1,7 +1,8 @@
-"""Running jobs in this process: one, as a rule of the workflow does, or all of a study's in a plain loop."""
+"""Running jobs: one, as a rule of the workflow does, or all of a study's in a plain loop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from typing import TYPE_CHECKING, Any
@@ -11,9 +12,11 @@ from farina.pipeline.jobs import Job, StudyJobs
 from farina.pipeline.project import SCRIPTS, Project
 from farina.pipeline.project_jobs import SIMULATE_TABLES, WRITE_INDEX, ProjectJob
 from farina.pipeline.receipts import Delivery
+from farina.pipeline.second_process import Files, SecondProcess
 
 if TYPE_CHECKING:
     from farina.pipeline.work_files import ByPart
+    from farina.pipeline.workspace import Workspace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,33 +74,67 @@ def run_project_job(project: Project, job: ProjectJob) -> None:
     Delivery(project, project.root / job.folder, [receipt]).write(files, receipt, key)
 
 
+def _workspace(study: StudyJobs, job: Job, threads: int, watcher: Watcher, parsed: "dict[Job, ByPart]") -> "Workspace":
+    from farina.pipeline.workspace import Workspace
+
+    return Workspace(study, job, threads=min(threads, available_cores()), watcher=watcher, parsed=parsed)
+
+
+def computed(study: StudyJobs, job: Job, threads: int, watcher: Watcher, parsed: "dict[Job, ByPart]") -> "Workspace":
+    """Nothing is written yet."""
+    workspace = _workspace(study, job, threads, watcher, parsed)
+    script_main(job.stage.name)(workspace)
+    return workspace
+
+
 def run_job(
     study: StudyJobs, job: Job, threads: int, watcher: Watcher = unwatched, parsed: "dict[Job, ByPart] | None" = None
 ) -> None:
-    from farina.pipeline.workspace import Workspace
-
-    threads = min(threads, available_cores())
-    workspace = Workspace(study, job, threads=threads, watcher=watcher, parsed={} if parsed is None else parsed)
-    script_main(job.stage.name)(workspace)
-    workspace.finish()
+    workspace = computed(study, job, threads, watcher, {} if parsed is None else parsed)
+    workspace.finish(workspace.files())
 
 
 def watcher_of(study: StudyJobs, job: Job, listener: Listener | None) -> Watcher:
-    """For a job that starts now, which the listener is told."""
-
     def watcher(share: float) -> None:
         if listener:
             listener(Progress.of(study, job, share))
 
-    watcher(0.0)
     return watcher
 
 
-def _run_jobs(study: StudyJobs, jobs: list[Job], cores: int, listener: Listener | None) -> None:
-    parsed: dict[Job, ByPart] = {}
-    for job in jobs:
-        if not study.is_fresh(job):  # a job before it may have run, but given the same bytes
-            run_job(study, job, cores, watcher_of(study, job, listener), parsed)
+@dataclass
+class _Run:
+    """Jobs in their order. One that is handed to the second process is collected when another needs it."""
+
+    study: StudyJobs
+    cores: int
+    listener: Listener | None
+    second: SecondProcess | None
+    _parsed: "dict[Job, ByPart]" = field(default_factory=dict)
+    _handed_over: "dict[Job, Future[Files | None]]" = field(default_factory=dict)
+
+    def through(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            watcher = watcher_of(self.study, job, self.listener)
+            self._collect(self.study.before(job), watcher)
+            if self.study.is_fresh(job):  # a job before it may have run, but given the same bytes
+                continue
+            watcher(0.0)
+            if self.second and job.stage.runs_aside:
+                threads = self.cores if job == jobs[-1] else max(1, self.cores // 2)
+                self._handed_over[job] = self.second.submit(self.study, job, threads)
+            else:
+                run_job(self.study, job, self.cores, watcher, self._parsed)
+        self._collect(jobs, watcher_of(self.study, jobs[-1], self.listener))
+
+    def _collect(self, jobs: list[Job], watcher: Watcher) -> None:
+        for job in [job for job in jobs if job in self._handed_over]:
+            assert self.second
+            files = self.second.wait_for(self._handed_over.pop(job), watcher)
+            if files is None:
+                run_job(self.study, job, self.cores, watcher, self._parsed)
+            else:
+                _workspace(self.study, job, self.cores, watcher, self._parsed).finish(files)
 
 
 def make_sources(study: StudyJobs) -> None:
@@ -106,12 +143,16 @@ def make_sources(study: StudyJobs) -> None:
         run_project_job(study.project, SIMULATE_TABLES)
 
 
-def run_study(study: StudyJobs, cores: int, listener: Listener | None = None) -> None:
+def run_study(
+    study: StudyJobs, cores: int, listener: Listener | None = None, second: SecondProcess | None = None
+) -> None:
     """Bring a study's results up to date. The caller holds its lock."""
     project = study.project
     make_sources(study)
     if stale := study.stale():
+        if second:
+            second.start()
         with one_blas_thread():
-            _run_jobs(study, stale, cores, listener)
+            _Run(study, cores, listener, second).through(stale)
     if not WRITE_INDEX.is_fresh(project):
         run_project_job(project, WRITE_INDEX)

@@ -46,6 +46,8 @@ class Stage:
     """Into how many jobs it is cut, by the study and the bytes of its table."""
     is_reported: bool = True
     """Whether the report's sections can ask for its result."""
+    runs_aside: bool = False
+    """Whether the command hands it to its second process."""
 
     def is_part_of(self, study: Study) -> bool:
         return (study.fit_model or not self.needs_model) and self.applies(study)

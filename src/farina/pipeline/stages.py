@@ -124,6 +124,14 @@ _COMPUTING = (
         gives=SPLITS,
     ),
     Stage(
+        name="fit_baselines",
+        label="fitting regressions to compare with",
+        takes=(EXPERIMENT, SPLITS),
+        gives=BASELINES,
+        is_reported=False,
+        runs_aside=True,
+    ),
+    Stage(
         name="normalize_inputs",
         label="normalizing",
         settings=("network", "sweep", "training", "split", "has_genetic_search"),
@@ -164,20 +172,6 @@ _COMPUTING = (
         ),
     ),
     Stage(
-        name="fit_baselines",
-        label="fitting regressions to compare with",
-        takes=(EXPERIMENT, SPLITS),
-        gives=BASELINES,
-        is_reported=False,
-    ),
-    Stage(
-        name="evaluate_models",
-        label="judging on held-out rows",
-        takes=(EXPERIMENT, SPLITS, SELECTIONS, BASELINES),
-        gives=EVALUATION,
-        publishes=("metrics.json", *_tables("predictions", "metrics", "comparison", "confusion", "recall")),
-    ),
-    Stage(
         name="rank_inputs",
         label="ranking the inputs",
         settings=("seed",),
@@ -185,6 +179,14 @@ _COMPUTING = (
         gives=SENSITIVITY,
         publishes=_tables("sensitivity", "sensitivity_overall", "response_curves", "correlated_inputs", "spectrum"),
         layer=Layer.ANALYSIS,
+        runs_aside=True,
+    ),
+    Stage(
+        name="evaluate_models",
+        label="judging on held-out rows",
+        takes=(EXPERIMENT, SPLITS, SELECTIONS, BASELINES),
+        gives=EVALUATION,
+        publishes=("metrics.json", *_tables("predictions", "metrics", "comparison", "confusion", "recall")),
     ),
     Stage(
         name="optimize_process",
@@ -242,5 +244,6 @@ WRITE_REPORT = Stage(
     ),
     layer=Layer.RENDERING,
     needs_model=False,
+    runs_aside=True,
 )
 STAGES = {stage.name: stage for stage in (*_COMPUTING, WRITE_REPORT)}

@@ -38,6 +38,7 @@ def own_process() -> Iterator[None]:
     """For a process that runs nothing but Farina."""
     gc.set_threshold(100_000)  # imports create many objects and no garbage
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]  # optional for pandera, and slow to import
     pin_vector_width()
     print_in_utf8()
     try:

@@ -106,14 +106,19 @@ class Workspace:
         """Where a search notes its progress, so that it can resume after a kill."""
         return self._journals / f"{self._key[:16]}-{name}.jsonl"
 
-    def finish(self) -> None:
-        study = self._study
+    def files(self) -> dict[str, bytes]:
+        """All that the script gave and published, by path from results/."""
         if file := self.job.stage.gives:
-            self._files[f"{self.name}/{self.job.output}"] = work_files.to_bytes(file, self._given)
+            return self._files | {f"{self.name}/{self.job.output}": work_files.to_bytes(file, self._given)}
+        return self._files
+
+    def finish(self, files: dict[str, bytes]) -> None:
+        """Write the job's `files`, whichever process computed them."""
+        study = self._study
         own = study.receipt_file(self.job)
         delivery = receipts.Delivery(study.project, study.results, list(own.parent.glob("*.json")))
-        self._remove_outdated(delivery)
-        delivery.write(self._files, own, self._key)
+        self._remove_outdated(delivery, set(files))
+        delivery.write(files, own, self._key)
         self._remove_receipts_of_jobs_gone()
         shutil.rmtree(self._journals, ignore_errors=True)
 
@@ -125,12 +130,12 @@ class Workspace:
             return set()
         return set(study.receipt_file(self.job).parent.glob("*.json")) - set(map(study.receipt_file, study.jobs))
 
-    def _remove_outdated(self, delivery: receipts.Delivery) -> None:
+    def _remove_outdated(self, delivery: receipts.Delivery, written: set[str]) -> None:
         """What this job once wrote and no longer does, and what jobs that are gone left behind."""
         study = self._study
         own = study.receipt_file(self.job)
         others = set(map(study.receipt_file, study.jobs)) - {own}
-        still_wanted = self._files.keys() | receipts.listed_in(others)
+        still_wanted = written | receipts.listed_in(others)
         delivery.remove(receipts.listed_in({own, *self._gone}) - still_wanted)
 
     def _remove_receipts_of_jobs_gone(self) -> None:

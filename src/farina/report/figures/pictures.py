@@ -5,7 +5,7 @@ import io
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -51,24 +51,20 @@ def take_pictures(draws: Sequence[Callable[[], Figure]], threads: int) -> list[P
     draws
         A function for each figure, which makes it.
     threads
-        With more than one, a second thread compresses each PNG file while this one writes the SVG file. More cannot
-        help, since matplotlib holds the interpreter's lock. The bytes are the same either way.
+        With more than one, a second thread compresses each PNG file while this one goes on. More cannot help,
+        since matplotlib holds the interpreter's lock. The bytes are the same either way.
     """
-    pictures = []
+    drawn = []
+    pngs: list[Future[bytes]] = []
     with _farina_style(), ThreadPoolExecutor(1) as second_thread:
         for draw in draws:
             figure = draw()
-            pixels = _pixels(figure)
-            if threads > 1:
-                compressing = second_thread.submit(_png_file, pixels)
-                svg = _svg_file(figure)
-                png = compressing.result()
-            else:
-                svg = _svg_file(figure)
-                png = _png_file(pixels)
-            pictures.append(Picture(svg, png, figure.get_figwidth(), figure.get_figheight()))
+            pngs.append(second_thread.submit(_png_file, _pixels(figure)))
+            # The pixels of two figures at most are held, and with one thread, nothing is done meanwhile.
+            wait(pngs[:-1] if threads > 1 else pngs)
+            drawn.append((_svg_file(figure), figure.get_figwidth(), figure.get_figheight()))
             FigureCanvasAgg(figure)  # a blank canvas frees the pixels now, and not at the next garbage collection
-    return pictures
+    return [Picture(svg, png.result(), width, height) for (svg, width, height), png in zip(drawn, pngs, strict=True)]
 
 
 @contextmanager
