@@ -1,7 +1,7 @@
 """Each job from a simulated table to its report, through the command, Snakemake, Python and the app.
 
 Python and the app are timed in a process that has done a job before; the app from the click until the report shows.
-It needs Chromium.
+Planning is no stage, so Snakemake has no part in it. It needs Chromium.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ from trials import Kind, simulated_trial
 from waiting import IMPORT
 
 import farina
+from farina.planning.batches import MAX_MEASURED
 
 sys.path.insert(0, str(ROOT / "tests"))
 
@@ -58,6 +59,7 @@ CASES = {
     "predict, 45 × 5": (PREDICT, simulated_table(45, 5, seed=11)),
     "predict, 2,500 × 9": (PREDICT, simulated_table(2500, 9, seed=12)),
     "best setting, 45 × 5": (OPTIMIZE, simulated_table(45, 5, seed=13)),
+    "best setting, 350 × 7": (OPTIMIZE, simulated_table(350, 7, seed=17)),
     "best setting, 900 × 9": (OPTIMIZE, simulated_table(900, 9, seed=14)),
     "compare, 3 × 4 treatments": (COMPARE, simulated_trial(Kind.FACTORIAL, 15, (3, 4), effects=2.0)),
     "compare, 6 × 25 treatments": (COMPARE, simulated_trial(Kind.FACTORIAL, 16, (6, 25), effects=2.0)),
@@ -88,6 +90,48 @@ def without_the_app(command, name, table, folder):
         return by_command, by_snakemake, seconds(lambda: farina.run(study), 1)
 
 
+def plan_by_clicking(tab, factors):
+    tab.home().click("Plan an experiment")
+    tab.arrives_at("plan")
+    for k in range(1, factors + 1):
+        if not tab.group(f"Factor {k}").count():
+            tab.click("Add a factor")
+        for label, text in {"Name": f"x{k}", "from": 0, "to": 10}.items():
+            tab.type(label, text, within=f"Factor {k}")
+    tab.type("Name", "y", within="Result 1")
+    tab.type("Name of the experiment", f"plan_{factors}")
+    tab.page.wait_for_timeout(5000)  # for the preview of the last entry
+    command = shlex.split(tab.command())
+
+    def make():
+        tab.click("Make the run sheet")
+        tab.arrives_at("study").says("Make the runs")
+
+    return seconds(make, 1), command
+
+
+def time_design(tab, factors):
+    by_app, command = plan_by_clicking(tab, factors)
+    with tempfile.TemporaryDirectory() as folder:
+        by_command = run_measured(command, folder)[0]
+    ranges = {f"x{k}": (0, 10) for k in range(factors)}
+    return by_command, "", seconds(lambda: farina.design_runs(ranges), 1), by_app
+
+
+def time_next(tab, scratch, name, table):
+    """Of the study that was clicked last."""
+
+    def propose():
+        tab.click("Propose the next runs")
+        tab.says("these runs")
+
+    tab.tab("Runs")
+    by_app = seconds(propose, 1)
+    by_command = run_measured(["farina", "next", Path(name).stem], scratch)[0]
+    ranges = {column: (table[column].min(), table[column].max()) for column in table.columns[:-1]}
+    return by_command, "", seconds(lambda: farina.next_runs(table, ranges, {"y": "maximize"}), 1), by_app
+
+
 def main(scratch):
     print_header("job", "command", "Snakemake", "Python", "app", "one import time")
     with serving(scratch) as address, chromium() as browser, opened(browser, address) as tab:
@@ -99,6 +143,12 @@ def main(scratch):
                 others = without_the_app(command, name, table, Path(folder))
             if label:
                 print_row(label, *others, by_app, run_measured(IMPORT, scratch)[0])
+            if job is OPTIMIZE and len(table) <= MAX_MEASURED:
+                times = time_next(tab, scratch, name, table)
+                if label:
+                    print_row(label.replace("best setting", "next runs"), *times, run_measured(IMPORT, scratch)[0])
+        for factors in (3, 8):
+            print_row(f"design, {factors} factors", *time_design(tab, factors), run_measured(IMPORT, scratch)[0])
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ import farina
 from farina.engine.subsets import NO_PARENT, Heredity, average_over_subsets
 from farina.models import links
 from farina.models.steps import run
+from farina.search.blending import with_head_starts
 
 PARENTS = np.array([[NO_PARENT, NO_PARENT]] * 3 + [[0, NO_PARENT], [0, 1]])  # few enough for the beam to hold all
 CHANCES = np.array([[0.5] * 3] * 3 + [[0.1, 0.4, 0.4]] + [[0.02, 0.1, 0.3]])
@@ -93,3 +94,10 @@ def test_three_effects_are_found_among_eleven_factors_in_twelve_runs(preset):
     model = farina.AutoRegressor(preset=preset).fit(runs, 40 + runs @ effects + generator.normal(0, 0.4, 12))
     fresh = generator.choice([-1.0, 1.0], (200, 11))
     assert np.std(model.predict(fresh) - fresh @ effects) < 0.2 * np.linalg.norm(effects)
+
+
+def test_a_head_start_is_whole_until_its_learner_is_clearly_worse():
+    weights = np.array([1.0, 0.0])
+    head_starts = np.array([0.0, 0.8])
+    shares = [with_head_starts(weights, np.array([[1.0, error]] * 5), head_starts) for error in (1.5, 3.0, np.nan)]
+    np.testing.assert_allclose(shares, [[0.2, 0.8], [1 - 0.8 / 3, 0.8 / 3], [1, 0]])
