@@ -89,3 +89,12 @@ def test_a_cancelled_run_leaves_no_process_and_no_report(tmp_path):
         run_with_second(small_project(tmp_path), cancel)
     assert not second_processes()
     assert "write_report" in stale_stages(tmp_path)
+
+
+def test_a_large_table_does_without_it(tmp_path, run_here, monkeypatch):
+    monkeypatch.setattr(running, "MOST_TABLE_BYTES", 100)
+    with closing(SecondProcess()) as second:
+        second.start()
+        running.run_study(StudyJobs(Project(small_project(tmp_path)), "dough"), 2, None, second)
+        assert not second_processes()
+    assert run_here >= ASIDE

@@ -12,7 +12,7 @@ from farina.pipeline.jobs import Job, StudyJobs
 from farina.pipeline.project import SCRIPTS, Project
 from farina.pipeline.project_jobs import SIMULATE_TABLES, WRITE_INDEX, ProjectJob
 from farina.pipeline.receipts import Delivery
-from farina.pipeline.second_process import Files, SecondProcess
+from farina.pipeline.second_process import MOST_TABLE_BYTES, Files, SecondProcess
 
 if TYPE_CHECKING:
     from farina.pipeline.work_files import ByPart
@@ -149,6 +149,9 @@ def run_study(
     """Bring a study's results up to date. The caller holds its lock."""
     project = study.project
     make_sources(study)
+    if second and study.table_bytes > MOST_TABLE_BYTES:
+        second.close()
+        second = None
     if stale := study.stale():
         if second:
             second.start()

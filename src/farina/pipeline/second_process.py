@@ -14,6 +14,7 @@ from farina.parallel import HEARTBEAT, Watcher, available_cores
 from farina.pipeline.jobs import Job, StudyJobs
 
 Files = dict[str, bytes]
+MOST_TABLE_BYTES = 20_000  # beyond this it saves little of the time, and can add hundreds of megabytes
 COMMAND = [sys.executable, "-P", "-m", "farina.pipeline.serving"]  # with -P, a user's script cannot pass for a library
 
 
@@ -32,6 +33,7 @@ class SecondProcess:
         if self._process:
             with suppress(OSError):
                 self._process.communicate()  # closes the pipes
+        self._process = None
 
     def start(self) -> None:
         """The sooner the better, since it begins with its imports."""
