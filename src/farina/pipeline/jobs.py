@@ -173,9 +173,8 @@ def open_study(file: Path, replace: bool = False) -> StudyJobs:
     """A study file that lies outside a folder studies/ is first copied into the current folder's."""
     if not file.is_file():
         raise FarinaError(f"{file}: there is no such file. Check the name and the folder.")
-    for folder in (file.parent, file.absolute().parent):
-        if folder.name == "studies":
-            return StudyJobs(Project(folder.parent), file.stem)
+    if own_project := Project.holding(file):
+        return StudyJobs(own_project, file.stem)
     load_study(file)
     project = Project()
     target = project.root / "studies" / f"{safe_name(file.stem)}.yaml"

@@ -47,12 +47,17 @@ class Project:
     root: Path = Path()
 
     @staticmethod
-    def around(study_file: Path) -> "Project":
-        """The folder whose studies/ holds the file; for a file that lies elsewhere, the current one."""
+    def holding(study_file: Path) -> "Project | None":
+        """The folder whose studies/ holds the file, if one does."""
         for folder in (study_file.parent, study_file.absolute().parent):
             if folder.name == "studies":
                 return Project(folder.parent)
-        return Project()
+        return None
+
+    @staticmethod
+    def around(study_file: Path) -> "Project":
+        """The folder that holds the study; for a file that lies elsewhere, the current one."""
+        return Project.holding(study_file) or Project()
 
     def study_names(self) -> list[str]:
         return sorted({path.stem for path in (self.root / "studies").glob("[!.]*.y*ml")})
